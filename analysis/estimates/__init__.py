@@ -1,0 +1,1 @@
+"""The reported quantities, from each method's posterior."""

@@ -1,0 +1,1 @@
+"""Answers to the questions that an opposing expert asks of a finding."""

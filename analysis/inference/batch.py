@@ -1,0 +1,92 @@
+"""The log likelihood and its gradient at many points at once: the inner loop of every exact method."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from analysis.inference.cores import both
+from analysis.inference.likelihood import Array, Binomial, Matrix, row_blocks
+
+# The SD of the error in the log density up to which single precision is used.
+PRECISION_TOLERANCE = 0.02
+# Below this much work, in rows times points, waking the second core costs more than it saves.
+_SHARED_WORK = 60_000
+_TYPICAL_POINTS = 128
+
+
+class BatchLikelihood:
+    """log L, up to a constant, at β = `centre` + `scale` z for each column z of a matrix.
+
+    Each row is turned so that its commoner outcome is the non-event. Then exp(η) overflows only where
+    the likelihood is negligible, and a row costs one exp and one log.
+    """
+
+    def __init__(self, data: Binomial, centre: Array, scale: Array | None = None, single: bool = True):
+        self.single = single
+        self.dtype = np.float32 if single else np.float64
+        turned = 2 * data.events > data.trials
+        signs = np.where(turned, -1.0, 1.0)[:, None]
+        events = np.where(turned, data.trials - data.events, data.events)
+        self.rows = len(events)
+        self._blocks: list[tuple[Matrix, Matrix, Array]] = []
+        self._linear = np.zeros(len(centre) if scale is None else scale.shape[1])
+        for rows in row_blocks(self.rows, _TYPICAL_POINTS // (4 if sparse.issparse(data.X) else 1)):
+            signed = data.X[rows] * signs[rows]
+            block = signed if scale is None else signed @ scale
+            self._linear += events[rows] @ block
+            # The last column is the linear predictor at the centre, so that one product gives η.
+            parts = [block, (signed @ centre)[:, None]]
+            trials = data.trials[rows].astype(self.dtype)
+            if sparse.issparse(block):
+                forward = sparse.hstack(parts, format="csr").astype(self.dtype)
+                backward = sparse.csr_array((block * trials[:, None]).T).astype(self.dtype)
+            else:
+                forward = np.hstack(parts, dtype=self.dtype)
+                backward = forward[:, :-1].T * trials if (trials != 1).any() else forward[:, :-1].T
+            self._blocks.append((forward, backward, trials))
+
+    def __call__(self, z: Array, value: bool = True, gradient: bool = True) -> tuple[Array, Array]:
+        """The values (points,) and gradients (dimensions, points). One that is not asked for is junk."""
+        padded = np.empty((len(z) + 1, z.shape[1]), self.dtype)
+        padded[:-1], padded[-1] = z, 1
+
+        def accumulate(blocks: list[tuple[Matrix, Matrix, Array]]) -> tuple[Array, Array]:
+            total, pull = np.zeros(z.shape[1]), np.float64(0)
+            for forward, backward, trials in blocks:
+                eta = forward @ padded
+                if self.single:
+                    odds = np.exp(eta, out=eta)
+                    both_outcomes = odds + 1
+                if gradient:
+                    chance = np.divide(odds, both_outcomes, out=odds) if self.single else expit(eta)
+                    pull = pull + backward @ chance
+                if value:
+                    loss = np.log(both_outcomes, out=both_outcomes) if self.single else np.logaddexp(0, eta)
+                    total += trials @ loss
+            return total, np.asarray(pull)
+
+        if len(self._blocks) > 1 and self.rows * z.shape[1] > _SHARED_WORK:
+            (total, pull), (more, further) = both(accumulate, self._blocks[::2], self._blocks[1::2])
+            total, pull = total + more, pull + further
+        else:
+            total, pull = accumulate(self._blocks)
+        return self._linear @ z - total if value else total, self._linear[:, None] - pull if gradient else pull
+
+    def values(self, z: Array) -> Array:
+        """The values at any number of points."""
+        size = max(_TYPICAL_POINTS, 2**16 // self.rows)
+        chunks = (z[:, start : start + size] for start in range(0, z.shape[1], size))
+        return np.concatenate([self(chunk, gradient=False)[0] for chunk in chunks])
+
+
+def checked_likelihood(
+    data: Binomial, centre: Array, scale: Array | None, z: Array, tolerance: float = PRECISION_TOLERANCE
+) -> BatchLikelihood:
+    """In single precision if that agrees with double precision at the points `z`, and otherwise in double."""
+    fast = BatchLikelihood(data, centre, scale)
+    points = z[:, : 16 if fast.rows > 5_000 else 64]
+    betas = centre[:, None] + (points if scale is None else scale @ points)
+    with np.errstate(all="ignore"):
+        errors = fast.values(points) - data.log_likelihood(data.X @ betas)
+        agrees = np.std(errors) < tolerance
+    return fast if agrees else BatchLikelihood(data, centre, scale, single=False)

@@ -1,0 +1,51 @@
+"""Work on two cores, with results that do not depend on how many there are.
+
+NumPy releases the interpreter lock inside its loops, so threads suffice. BLAS is held to one thread:
+its own threads would fight ours, and their number changes the order of sums and so the last digits.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cache
+from typing import TypeVar
+
+import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_controller = cache(ThreadpoolController)
+_second_core_busy = threading.Lock()
+
+
+@cache
+def _second_core(process: int) -> ThreadPoolExecutor:
+    """Keyed by process, because a forked child inherits the pool but not its thread."""
+    return ThreadPoolExecutor(1)
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
+
+
+def blas_kernels() -> list[str]:
+    libraries = _controller().select(user_api="blas").info()
+    return sorted({f"{library['internal_api']} {library.get('architecture', '')}" for library in libraries})
+
+
+def both(work: Callable[[Item], Result], first: Item, second: Item) -> tuple[Result, Result]:
+    """Apply `work` to two items, at once if the second core is free."""
+    if not _second_core_busy.acquire(blocking=False):
+        return work(first), work(second)
+    try:
+        pending = _second_core(os.getpid()).submit(copy_context().run, work, second)
+        return work(first), pending.result()
+    finally:
+        _second_core_busy.release()

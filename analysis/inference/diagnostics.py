@@ -1,0 +1,110 @@
+"""Convergence checks, and sampling that goes on until they pass (Vehtari et al. 2021)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+from scipy.special import ndtri
+
+from analysis.errors import CheckFailed
+from analysis.inference.likelihood import Array
+
+TARGET_ESS = 10_000
+TARGET_RHAT = 1.01
+MOST_THINNING = 24
+BATCHES_PER_CHAIN = 4
+
+
+class Sampler(Protocol):
+    @property
+    def settings(self) -> dict[str, object]: ...
+
+    def draw(self, per_chain: int, thin: int = 1) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """One value for each column."""
+
+    bulk_ess: Array
+    tail_ess: Array
+    rhat: Array
+
+    @property
+    def shortfall(self) -> float:
+        """How many times longer the chains should be: at most 1 when they have converged."""
+        factors = [TARGET_ESS / self.bulk_ess, TARGET_ESS / self.tail_ess, (self.rhat - 1) / (TARGET_RHAT - 1)]
+        return float(np.nan_to_num(np.max(factors), nan=np.inf))
+
+
+@lru_cache(maxsize=4)
+def _normal_scores(size: int) -> Array:
+    return ndtri((np.arange(1, size + 1) - 3 / 8) / (size + 1 / 4))
+
+
+def _rank_normalised(values: Array) -> Array:
+    scores = np.empty(values.size)
+    scores[np.argsort(values, axis=None)] = _normal_scores(values.size)
+    return scores.reshape(values.shape)
+
+
+def diagnose(draws: Array) -> Convergence:
+    """Rank-normalised split R-hat, and bulk and tail ESS, of draws shaped (column, chain, draw).
+
+    ArviZ ranks each column three times over. Ranking here and handing it the scores is five times faster.
+    """
+    from arviz_stats.base import array_stats
+
+    def one_column(values: Array) -> tuple[float, float, float]:
+        scores = _rank_normalised(values)
+        folded = _rank_normalised(np.abs(values - np.median(values)))
+        tails = np.stack([scores <= ndtri(0.05), scores <= ndtri(0.95)])
+        rhat = array_stats.rhat(np.stack([scores, folded]), method="split").max()
+        return array_stats.ess(scores, method="mean"), array_stats.ess(tails, method="mean").min(), rhat
+
+    return Convergence(*np.array([one_column(values) for values in draws], float).T)
+
+
+def batch_means(values: Array) -> Array:
+    """Means of consecutive stretches of each chain. They are long enough to be nearly independent."""
+    chains, length = values.shape
+    batches = BATCHES_PER_CHAIN if length >= 200 else 1
+    return values[:, : length - length % batches].reshape(chains * batches, -1).mean(axis=1)
+
+
+def error_of_mean(values: Array) -> float:
+    """The Monte Carlo standard error of the mean of values shaped (chain, draw)."""
+    means = batch_means(values)
+    return float(means.std(ddof=1) / math.sqrt(len(means)))
+
+
+def split_rhat(values: Array) -> float:
+    half = values.shape[1] // 2
+    pieces = values[:, : 2 * half].reshape(-1, half)
+    within = pieces.var(axis=1, ddof=1).mean()
+    return math.sqrt((half - 1) / half + pieces.mean(axis=1).var(ddof=1) / within) if within > 0 else 1.0
+
+
+def sample_until(sampler: Sampler, per_chain: int, shortfall: Callable[[Array], float]) -> tuple[Array, int]:
+    """Draw until `shortfall` of the draws is at most 1. Returns the draws and their thinning."""
+    thin, draws = 1, sampler.draw(per_chain)
+    for _ in range(8):
+        factor = shortfall(draws)
+        if factor <= 1:
+            return draws, thin
+        needed = 1.15 * factor * draws.shape[2]
+        if needed <= 2.5 * per_chain:
+            draws = np.concatenate([draws, sampler.draw(math.ceil(needed) - draws.shape[2], thin)], axis=2)
+        elif thin < MOST_THINNING:
+            # Thinning keeps the memory, and the cost of every summary, at what an easy run needs.
+            thin = math.ceil(min(MOST_THINNING, thin * needed / per_chain))
+            draws = sampler.draw(per_chain, thin)
+        else:
+            break
+    raise CheckFailed(
+        "the sampler did not converge within its limit on effort. "
+        "Tighter priors, fewer terms, or a larger `per` for numbers will make the posterior easier to explore."
+    )

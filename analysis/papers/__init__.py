@@ -1,0 +1,1 @@
+"""Side calculations of the bundled report on the two papers."""

@@ -1,0 +1,1 @@
+"""Results in words, through the Jinja templates."""

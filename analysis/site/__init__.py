@@ -1,0 +1,1 @@
+"""The HTML site and the PDF, built by Quarto."""

@@ -1,0 +1,1 @@
+"""The study file: its keys, its reading and its checks."""

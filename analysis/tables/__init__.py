@@ -1,0 +1,1 @@
+"""One description of a table, and the formats that it is written in."""
