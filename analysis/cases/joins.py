@@ -1,0 +1,78 @@
+"""Left joins, many to one, with an account of what matched."""
+
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from analysis.cases.columns import Array, Column, Sheet
+from analysis.cases.values import MISSING_CODES, TRUTH
+from analysis.errors import InputError
+from analysis.study.models import Join
+from analysis.study.text import fold
+
+
+def join_onto(cases: Sheet, other: Sheet, join: Join) -> dict[str, Any]:
+    """Add the other file's columns to `cases`, and return the step for the case flow."""
+    left, right = cases[join.left], other[join.right]
+    row_of = _row_of_each_key(right)
+    rows = np.array([row_of.get(key, -1) for key in left.keys])[left.codes]
+    matched = rows >= 0
+    if not matched.any():
+        raise InputError(
+            f"no value of {left.name!r} (such as {left.values[left.codes[0]]!r}) occurs in {other.origin.file}'s "
+            f"{right.name!r} (such as {right.values[right.codes[0]]!r}). Check that these are the matching keys."
+        )
+    origin = replace(other.origin, lines=other.origin.lines[rows])
+    prefix, disagreements = PurePath(join.file).stem, []
+    for key, column in other.columns.items():
+        joined, qualified = column.taken(rows, origin), f"{prefix}.{column.name}"
+        if key not in cases.columns:
+            name = column.name
+        else:
+            name = qualified
+            is_key = key in (fold(join.left), fold(join.right))
+            if not is_key and (differing := _disagreeing(cases.columns[key], joined)):
+                disagreements.append({"column": column.name, "rows": differing})
+        cases.header.append(name)
+        for alias in {fold(name), fold(qualified)}:
+            cases.columns.setdefault(alias, replace(joined, name=name))
+            if key in other.repeated:
+                cases.repeated[alias] = other.repeated[key]
+    return {
+        "step": "join",
+        "file": other.origin.file,
+        "left": left.name,
+        "right": right.name,
+        "file_rows": other.rows,
+        "skipped": other.skipped,
+        "matched": int(matched.sum()),
+        "unmatched": int((~matched).sum()),
+        "unused": other.rows - len(np.unique(rows[matched])),
+        "disagreements": disagreements,
+    }
+
+
+def _row_of_each_key(column: Column) -> dict[str, int]:
+    row_of: dict[str, int] = {}
+    for row, code in enumerate(column.codes.tolist()):
+        key = column.keys[code]
+        if key not in MISSING_CODES and row_of.setdefault(key, row) != row:
+            raise column.error(
+                np.arange(len(column.codes)) == row,
+                f"repeats the key on {column.origin.unit} {column.origin.lines[row_of[key]]}, so a case would "
+                "match two rows. Remove the repeat, or join on a column that identifies each row.",
+            )
+    return row_of
+
+
+def _disagreeing(first: Column, second: Column) -> int:
+    """The rows where both have a value, and the values differ."""
+    numbering: dict[str, int] = dict.fromkeys(MISSING_CODES, -1)
+
+    def numbered(column: Column) -> Array:
+        return np.array([numbering.setdefault(TRUTH.get(key, key), len(numbering)) for key in column.keys])[column.codes]
+
+    ours, theirs = numbered(first), numbered(second)
+    return int(((ours != theirs) & (ours >= 0) & (theirs >= 0)).sum())

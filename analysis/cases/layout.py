@@ -1,0 +1,164 @@
+"""Finding the table among a file's rows: its header, its width, and the rows that are not cases."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+import numpy as np
+
+from analysis import limits
+from analysis.cases.columns import TEXT, Array, Column, Origin, Sheet
+from analysis.errors import InputError
+from analysis.study.text import fold, tidy
+
+Row = tuple[int, list[str]]  # with its line number
+
+HEADER_SEARCH = 100
+_CHUNK_CELLS = 200_000
+_TOTAL = re.compile(r"(grand |sub-?)?totals?\b.{0,20}|sum:?")
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a study wants of a file. Names and values are folded."""
+
+    columns: frozenset[str]
+    values: frozenset[str] = frozenset()
+    everything: bool = False
+
+    def positions(self, header: list[str]) -> list[int]:
+        names = map(fold, header)
+        return [index for index, name in enumerate(names) if name and (self.everything or name in self.columns)]
+
+
+def refuse_size(name: str, rows: int, columns: int = 0) -> None:
+    if rows > limits.ROWS:
+        raise InputError(
+            f"{name}: its {rows:,} rows are past the limit of {limits.ROWS:,}. "
+            "Merge identical rows, and give their number as `data.count`."
+        )
+    if columns > limits.FILE_COLUMNS:
+        raise InputError(f"{name}: its {columns:,} columns are past the limit of {limits.FILE_COLUMNS:,}. Remove some.")
+
+
+def find_header(rows: list[Row], needs: Needs) -> tuple[int, tuple[int, int]]:
+    """The first row that holds the most of the study's columns, and how well it fits, to choose readings by."""
+    best, score = 0, (-1, 0)
+    for index, (_, cells) in enumerate(rows):
+        names = set(map(fold, cells[: limits.FILE_COLUMNS + 1])) - {""}
+        found = len(names & needs.columns)
+        # A title that happens to be a column's name stands alone, and then a wider row wins.
+        wider = len(names) > score[1] and (found == 0 or score[1] == 1)
+        if found > score[0] or (found == score[0] and wider):
+            best, score = index, (found, len(names))
+    return best, score
+
+
+def sheet_of(origin: Origin, header: list[str], columns: dict[int, Column], skipped: int = 0) -> Sheet:
+    sheet = Sheet(origin, [tidy(name) for name in header], {}, skipped)
+    first: dict[str, int] = {}
+    for position, column in columns.items():
+        key = fold(header[position])
+        if first.setdefault(key, position) != position:
+            sheet.repeated[key] = (
+                f"{origin.file} has two columns called {column.name!r}, in positions {first[key] + 1} and "
+                f"{position + 1}. Rename one of them."
+            )
+        sheet.columns.setdefault(key, column)
+    return sheet
+
+
+class _Growing:
+    """A column that is read a chunk at a time, so that its cells never all exist as Python strings."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, int] = {}
+        self._values: list[Array] = [np.empty(0, TEXT)]
+        self._codes: list[Array] = [np.empty(0, np.int32)]
+        self._size = 0
+
+    def extend(self, cells: tuple[str, ...]) -> None:
+        if len(self._known) > 20_000:
+            self._known = {}
+        fresh = [cell for cell in dict.fromkeys(cells) if cell not in self._known]
+        self._known.update(zip(fresh, range(self._size, self._size + len(fresh)), strict=True))
+        self._size += len(fresh)
+        self._values.append(np.array(fresh, TEXT))
+        self._codes.append(np.fromiter(map(self._known.__getitem__, cells), np.int32, len(cells)))
+
+    def finish(self, name: str, origin: Origin) -> Column:
+        return Column(tidy(name), np.concatenate(self._values), np.concatenate(self._codes), origin)
+
+
+def assemble(rows: Iterator[Row], origin: Origin, needs: Needs) -> Sheet:
+    opening = list(islice(rows, HEADER_SEARCH))
+    start, (_, names) = find_header(opening, needs)
+    if not names:
+        raise InputError(f"{origin.file}: the file is empty. It needs a header row and at least one case.")
+    header = opening[start][1]
+    refuse_size(origin.file, 0, len(header))
+    body = _Body(header, origin, needs)
+    growing = {position: _Growing() for position in needs.positions(header)}
+    lines, cases = [np.empty(0, np.int32)], body.cases(chain(opening[start + 1 :], rows))
+    while chunk := list(islice(cases, max(1, _CHUNK_CELLS // len(header)))):
+        numbers, cells = zip(*chunk, strict=True)
+        lines.append(np.array(numbers, np.int32))
+        for position, column in enumerate(zip(*cells, strict=False)):
+            if position in growing:
+                growing[position].extend(column)
+        refuse_size(origin.file, sum(map(len, lines)))
+    origin = replace(origin, lines=np.concatenate(lines))
+    columns = {position: growing.pop(position).finish(header[position], origin) for position in list(growing)}
+    return sheet_of(origin, header, columns, start + body.skipped)
+
+
+class _Body:
+    """The rows under a header. Blank ones and repeats of the header are skipped; the rest must be cases."""
+
+    def __init__(self, header: list[str], origin: Origin, needs: Needs):
+        self.skipped = 0
+        self._header, self._origin, self._needs = header, origin, needs
+        self._width = max(index for index, name in enumerate(header) if name.strip()) + 1
+        self._totals: dict[str, tuple[Row, bool]] = {}
+
+    def cases(self, rows: Iterator[Row]) -> Iterator[Row]:
+        header, width = self._header, self._width
+        first_name, last = header[0], None
+        for row in rows:
+            cells = row[1]
+            lead = (cells and cells[0].strip()) or next((cell.strip() for cell in cells if cell.strip()), "")
+            if lead in ("", "\x1a") or (cells[0] == first_name and cells[:width] == header[:width]):
+                self.skipped += 1
+                continue
+            if lead[0] in "TtGgSs" and _TOTAL.fullmatch(lead.lower()) and fold(lead) not in self._needs.values:
+                # A label that also leads a full row in mid-file is a value, such as a total disability.
+                full = sum(bool(cell.strip()) for cell in cells) >= width
+                earlier, is_value = self._totals.get(lead, (row, False))
+                self._totals[lead] = earlier, is_value or full
+            if len(cells) != width and (len(cells) < width or "".join(cells[len(header) :]).strip()):
+                raise self._ragged(row)
+            last = row
+            yield row
+        for label, (row, is_value) in self._totals.items():
+            if not is_value or row is last:
+                name = header[[cell.strip() for cell in row[1]].index(label)]
+                raise InputError(
+                    f"{self._where(row)}, column {name!r}: {label!r} marks a row of totals, which is not a case. "
+                    "Delete the row. If it is a case, name this value in the study file."
+                )
+
+    def _where(self, row: Row) -> str:
+        return f"{self._origin.file}, {self._origin.unit} {row[0]}"
+
+    def _ragged(self, row: Row) -> InputError:
+        cells = row[1]
+        if len(cells) < self._width:
+            fault = f"it ends at {cells[-1][:60]!r}, before column {self._header[len(cells)]!r}"
+        else:
+            extra = next(cell for cell in cells[len(self._header) :] if cell.strip())
+            fault = f"{extra[:60]!r} lies past the last column, {self._header[self._width - 1]!r}"
+        return InputError(
+            f"{self._where(row)}: the row has {len(cells)} cells where the header has {self._width}: {fault}. "
+            "Mend the row, put quotes around a cell that holds the separator, or delete the row if it is a note."
+        )

@@ -1,0 +1,217 @@
+"""The `skeptic` command. Heavy libraries are imported inside each command, so that help and errors are quick."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from analysis.errors import CheckFailed, InputError, SkepticError
+from analysis.progress import log
+from analysis.tables.model import printable
+
+if TYPE_CHECKING:
+    from analysis.results.document import Results
+
+app = typer.Typer(
+    help="Checkable reports on disparity in charging, sentencing and jury selection.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+StudyPath = Annotated[Path, typer.Argument(help="The study file.")]
+ResultsPath = Annotated[Path, typer.Argument(help="A results.json.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Allow pages, which can run code, and files outside the study's folder.")]
+
+
+class Format(StrEnum):
+    html = "html"
+    pdf = "pdf"
+
+
+class Paper(StrEnum):
+    letter = "letter"
+    a4 = "a4"
+
+
+class _Progress(logging.Handler):
+    """On a terminal, one line that is rewritten. Elsewhere, a line now and then once the work is long."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._live, self._last_shown = sys.stderr.isatty(), 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message, lasting = printable(record.getMessage()), record.levelno > logging.INFO
+        if self._live:
+            typer.echo(f"\r\x1b[K{message if lasting else message[:76] + ' …'}", nl=lasting, err=True)
+        elif lasting or record.relativeCreated > self._last_shown + 1_000:
+            self._last_shown = record.relativeCreated
+            typer.echo(message, err=True)
+
+    def close(self) -> None:
+        if self._live:
+            typer.echo("\r\x1b[K", nl=False, err=True)
+        self._live = False
+
+
+@contextmanager
+def _working() -> Iterator[None]:
+    """Show progress, and turn a user's mistake into a message and an exit status."""
+    progress = _Progress()
+    log.setLevel(logging.INFO)
+    log.addHandler(progress)
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (SkepticError, OSError) as error:
+        progress.close()
+        message = f"{error.filename}: {error.strerror}. Check the path and its permissions." if isinstance(error, OSError) else str(error)
+        typer.echo("\n".join(map(printable, message.splitlines())), err=True)
+        raise typer.Exit(getattr(error, "exit_status", InputError.exit_status)) from None
+    finally:
+        log.removeHandler(progress)
+        progress.close()
+
+
+def _echo_lines(lines: list[str]) -> None:
+    typer.echo("\n".join(map(printable, lines)))
+
+
+@app.command()
+def init(
+    cases: Annotated[Path, typer.Argument(help="The case file: CSV, TSV, Excel, Stata, SPSS or Parquet.")],
+    outcome: Annotated[str, typer.Option(help="The column that holds the outcome.")],
+    event: Annotated[str, typer.Option(help="The value of that column that counts as the event.")],
+    out: Annotated[Path | None, typer.Option(help="The study file to write. Default: study.yml here.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet, if the file is a workbook.")] = None,
+    count: Annotated[str | None, typer.Option(help="The column that says how many cases a row stands for.")] = None,
+) -> None:
+    """Profile a case file, and write a commented study file that runs."""
+    with _working():
+        from analysis.prose.starter import write_starter
+
+        advice = write_starter(cases, outcome, event, out or Path("study.yml"), sheet, count)
+    _echo_lines(advice)
+
+
+@app.command()
+def fit(
+    study: StudyPath,
+    json: Annotated[str | None, typer.Option(metavar="FILE", help="Also write the results here. With -, print them alone.")] = None,
+    trust: Trust = False,
+) -> None:
+    """Fit a study, and print its findings and main tables."""
+    with _working():
+        from analysis.study.loader import load_study
+
+        study_file = load_study(study, trust)
+        if json not in (None, "-"):
+            _refuse_to_overwrite(Path(json))
+        from analysis.results.fitting import fit_study
+
+        results = fit_study(study_file)
+        if json not in (None, "-"):
+            results.save(json)
+    if json == "-":
+        typer.echo(results.to_json(), nl=False)
+    else:
+        _print(results)
+
+
+def _refuse_to_overwrite(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}. Make it, or choose another --json.")
+    if path.is_file():
+        with path.open("rb") as file:
+            if (opening := file.read(40).strip()) and not opening.startswith(b"{"):
+                raise InputError(f"{path}: this file exists and is not JSON, so it is left alone. Choose another --json.")
+
+
+def _print(results: "Results") -> None:
+    from rich.console import Console
+
+    from analysis.prose.terminal import print_results
+
+    print_results(results, Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160))
+
+
+@app.command()
+def render(
+    study: Annotated[Path | None, typer.Argument(help="The study file. Without one, the bundled report is built.")] = None,
+    out: Annotated[Path, typer.Option(help="The folder to build. It is replaced whole.")] = Path("_site"),
+    to: Annotated[Format | None, typer.Option(help="One format alone. Default: both.")] = None,
+    paper: Annotated[Paper | None, typer.Option(help="The PDF's paper size. Default: the study's, or letter.")] = None,
+    trust: Trust = False,
+) -> None:
+    """Build the HTML site and the PDF."""
+    with _working():
+        if study:
+            from analysis.study.loader import load_study
+
+            load_study(study, trust)
+        from analysis.site import build
+
+        build.render(study, out, to and to.value, trust, paper and paper.value)
+    _echo_lines([f"Built {out / name}" for name in ("index.html", "report.pdf") if (out / name).exists()])
+
+
+@app.command()
+def verify(study: StudyPath, results: ResultsPath, trust: Trust = False) -> None:
+    """Recompute a study, and say whether the results follow from its inputs."""
+    with _working():
+        from analysis.results.document import load
+        from analysis.study.loader import load_study
+
+        study_file, claimed = load_study(study, trust), load(results)
+        from analysis.results.fitting import fit_study
+        from analysis.results.verify import compare
+
+        verdict = compare(claimed, fit_study(study_file))
+    _echo_lines(verdict.lines)
+    raise typer.Exit(0 if verdict.passed else CheckFailed.exit_status)
+
+
+@app.command()
+def diff(before: ResultsPath, after: ResultsPath) -> None:
+    """Say which inputs, figures and conclusions changed between two results."""
+    with _working():
+        from analysis.results.diff import describe_changes
+        from analysis.results.document import load
+
+        lines = describe_changes(load(before), load(after))
+    _echo_lines(lines)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of the study file, for editors."""
+    import json
+
+    from analysis.study.models import json_schema
+
+    typer.echo(json.dumps(json_schema(), indent=1))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
+def quarto(context: typer.Context) -> None:
+    """Run the pinned Quarto with the arguments that follow."""
+    with _working():
+        from analysis.site.quarto import run_in_place
+
+        run_in_place(context.args)
+
+
+def main() -> None:
+    # So that a terminated render cleans up as an interrupted one does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    app(prog_name="skeptic")

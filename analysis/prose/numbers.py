@@ -1,0 +1,155 @@
+"""Numbers as the report prints them: no digit that the Monte Carlo error does not support.
+
+The last digit printed is worth at least two Monte Carlo standard errors. A ratio or a probability that
+would round to 0, 1 or infinity is printed as a bound instead.
+"""
+
+import math
+from collections.abc import Iterable
+
+from analysis.results.document import Record
+from analysis.tables.model import NONE, Cell
+
+_MISSING = Cell(NONE)
+_RATIOS = ("odds_ratio", "risk_ratio", "e_value", "tipping_point", "cluster_sd", "missing_bounds")
+CHANCES = ("probability", "adjusted_rate", "vote_probability", "conviction", "random_jury")
+_LARGEST_RATIO, _SMALLEST_RATIO = 1e6, 1e-6
+
+
+def _decimals_for(value: float, digits: int) -> int:
+    """The decimals that show this many significant digits, after rounding."""
+    return digits - 1 - int(f"{abs(value):.{digits - 1}e}".partition("e")[2]) if value else digits - 1
+
+
+def _supported(decimals: int, error: float) -> int:
+    return min(decimals, math.floor(-math.log10(2 * error))) if error > 0 else decimals
+
+
+def fixed(value: float | None, decimals: int = 2, prefix: str = "", error: float = 0.0) -> Cell:
+    if value is None:
+        return _MISSING
+    decimals = _supported(decimals, error)
+    text = prefix + f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}"
+    return Cell(text.replace("-", "−"), (text.replace(",", ""),))
+
+
+def count(value: float | None) -> Cell:
+    return fixed(value, 0)
+
+
+def tally(part: int, whole: int) -> Cell:
+    return Cell(f"{part:,} of {whole:,}", (str(part), str(whole)), ("", " (of)"))
+
+
+def precise(value: float | None, sd: float | None) -> Cell:
+    """A descriptive figure, to the decimals that show three digits of its SD."""
+    return fixed(value, max(0, _decimals_for(sd or 1, 3)))
+
+
+def exactly(value: float | None) -> Cell:
+    """A setting such as a prior SD, without trailing zeros."""
+    if value is None:
+        return _MISSING
+    digits = f"{value:.{max(0, _decimals_for(value, 7))}f}"
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return Cell(digits.replace("-", "−"), (digits,))
+
+
+def ratio(value: float | None, error: float = 0.0, digits: int = 3) -> Cell:
+    if value is None:
+        return _MISSING
+    if value > _LARGEST_RATIO:
+        return fixed(_LARGEST_RATIO, 0, ">")
+    if value < _SMALLEST_RATIO:
+        return fixed(_SMALLEST_RATIO, 6, "<")
+    wanted = _decimals_for(value, digits if value >= 0.1 else min(digits, 2))
+    return fixed(value, max(_supported(wanted, error), _decimals_for(value, 1)))
+
+
+def share(value: float | None, scale: int = 100, decimals: int = 1, error: float = 0.0, observed: bool = False) -> Cell:
+    """A probability, in per cent by default. Only an `observed` share can be none or all."""
+    if value is None:
+        return _MISSING
+    decimals = max(_supported(decimals, error * scale), 1 if scale == 1 else 0)
+    unit, scaled = 10.0**-decimals, value * scale
+    if observed and value in (0, 1):
+        return fixed(scaled, decimals)
+    if round(scaled, decimals) <= 0:
+        return fixed(unit, decimals, "<")
+    return fixed(scale - unit, decimals, ">") if round(scaled, decimals) >= scale else fixed(scaled, decimals)
+
+
+def observed(events: float, cases: float) -> Cell:
+    return share(events / cases, observed=True) if cases else _MISSING
+
+
+def p_value(value: float | None) -> Cell:
+    if value is None or value >= 0.00001:
+        return ratio(value, digits=2)
+    return fixed(0.00001, 5, "<")
+
+
+def estimate(record: Record | None, field: str = "estimate", kind: str | None = None, scale: int = 100) -> Cell:
+    """One field of a record. Rates and their differences are in per cent, unless `scale` is 1."""
+    if record is None or record[field] is None:
+        return _MISSING
+    kind, value = kind or record["quantity"], record[field]
+    error = (record.get("mcse") or {}).get(field, 0.0)
+    if field == "p_greater" or kind == "more_likely":
+        return share(value, 1, 3, error)
+    if kind in _RATIOS:
+        return fixed(0, 0) if kind == "missing_bounds" and not value else ratio(value, error)
+    if kind == "recoded_cases":
+        return count(value)
+    scale = 1 if kind == "coefficient" else scale
+    # At least the decimals that show the SD's first digit, so that a precise estimate stays precise.
+    decimals = 2 if kind == "coefficient" else 3 if scale == 1 else 1
+    decimals = max(decimals, min(9, _decimals_for((record.get("sd") or 1) * scale, 1)))
+    if kind in CHANCES:
+        return share(value, scale, decimals, error)
+    return fixed(value * scale, decimals, error=error * scale)
+
+
+def span(low: Cell, high: Cell) -> Cell:
+    if not low.numbers and not high.numbers:
+        return _MISSING
+    return Cell(f"{low} to {high}", (*(low.numbers or [NONE]), *(high.numbers or [NONE])), (" (lower)", " (upper)"))
+
+
+def interval(record: Record | None, kind: str | None = None, scale: int = 100) -> Cell:
+    return span(estimate(record, "lower", kind, scale), estimate(record, "upper", kind, scale))
+
+
+def stacked(record: Record | None, kind: str | None = None, scale: int = 100) -> Cell:
+    """The estimate, with its interval on a second line."""
+    top = estimate(record, "estimate", kind, scale)
+    return top.over(interval(record, kind, scale)) if top.numbers else top
+
+
+def chance(record: Record | None) -> Cell:
+    return estimate(record, "p_greater", "coefficient")
+
+
+def odds_range(log_sd: float) -> str:
+    """What a normal prior on a log odds ratio is 95% sure of."""
+    reach = math.exp(min(1.959964 * log_sd, 700))
+    if reach > _LARGEST_RATIO:
+        return "almost any value"
+    limit = ratio(reach, digits=2) if reach >= 1.5 else fixed(reach, min(8, _decimals_for(reach - 1, 1 + (reach > 1.095))))
+    limit = count(reach) if 100 <= reach < 1_000 else limit
+    return f"1/{limit} to {limit}"
+
+
+def plural(number: int, noun: str, many: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else many or noun + 's'}"
+
+
+def listing(items: Iterable[object], last: str = "and") -> str:
+    words = [str(item) for item in items]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+TEMPLATE_FUNCTIONS = (
+    chance, count, estimate, exactly, fixed, interval, listing, observed, odds_range, p_value, plural, precise,
+    ratio, share, span, stacked, tally,
+)  # fmt: skip

@@ -1,0 +1,44 @@
+"""What a result was made from, and with."""
+
+import hashlib
+import platform
+import shlex
+from importlib.metadata import version
+
+from numpy.lib.introspect import opt_func_info
+
+from analysis.cases.source import public_name
+from analysis.inference.cores import blas_kernels
+from analysis.results.document import Record
+from analysis.study.loader import StudyFile
+
+_PACKAGES = ("skeptical-priors", "numpy", "scipy", "arviz-stats")
+
+
+def _arithmetic() -> str:
+    """A digest of the routines that this processor selects, since they set the last digits of every sum."""
+    loops = sorted({loop["current"] for function in opt_func_info().values() for loop in function.values()})
+    return hashlib.sha256(repr((loops, blas_kernels(), platform.libc_ver())).encode()).hexdigest()[:12]
+
+
+def _settings(study_file: StudyFile) -> Record:
+    """The study file as it was understood, without its seed, its pages or any local path."""
+    settings = study_file.study.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"seed", "pages"})
+    sections = [settings.get("juries"), settings.get("data"), *settings.get("data", {}).get("join", [])]
+    for section in filter(None, sections):
+        section["file"] = public_name(section["file"])
+    return settings
+
+
+def provenance(study_file: StudyFile, hashes: dict[str, str]) -> Record:
+    name = study_file.path.name
+    outside = any(public_name(file) != file.removeprefix("./") for _, file in study_file.named_files())
+    return {
+        "study": {"file": name, "sha256": study_file.sha256},
+        "data": [{"file": file, "sha256": digest} for file, digest in hashes.items()],
+        "settings": _settings(study_file),
+        "seed": study_file.study.seed,
+        "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
+        "platform": f"{platform.system()} {platform.machine()} {_arithmetic()}",
+        "command": shlex.join(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside)),
+    }

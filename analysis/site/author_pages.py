@@ -1,0 +1,81 @@
+"""An author's own Quarto pages, made ready to join a report.
+
+Only a page's images and bibliography come with it. A link cannot pull the case file into the site.
+"""
+
+import hashlib
+import re
+from pathlib import Path
+
+import yaml
+
+from analysis import limits
+from analysis.errors import InputError
+from analysis.prose.view import slugs
+from analysis.site.report import Page
+from analysis.study.loader import StudyFile
+from analysis.study.models import as_list
+from analysis.study.text import decode, read_bytes
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_INCLUDE = re.compile(r"^\{\{< include [\"']?(.+?)[\"']? >\}\}[ \t]*$", re.MULTILINE)
+_IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^)\s]+)")
+_FIRST_HEADING = re.compile(r"\A\s*# (.+?)[ \t]*(?:\{#(sec-[\w-]+)[^}\n]*\}|\{[#.][^}\n]*\})?[ \t]*$", re.MULTILINE)
+_IMAGE_TYPES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
+# The report sets these for every page.
+_OVERRIDDEN = ("title", "format", "author", "date", "subtitle", "number-sections", "resources")
+
+
+def read_page(path: Path, folder: Path | None = None, depth: int = 0) -> str:
+    """A page with its includes written out. As in Quarto, they are found from the first page's folder."""
+    if depth > 10:
+        raise InputError(f"{path}: its includes go round in a circle. Remove one.")
+    text = decode(read_bytes(path, limits.STUDY_BYTES), str(path)).replace("\r\n", "\n")
+    base = folder or path.parent
+    return _INCLUDE.sub(lambda match: read_page(base / match[1], base, depth + 1), text)
+
+
+class AuthorPages:
+    def __init__(self, study_file: StudyFile, taken: set[str]):
+        self.media: dict[str, Path] = {}
+        self.bibliographies: list[str] = []
+        self.pages: list[Page] = []
+        for name in study_file.study.pages:
+            path = study_file.resolve(name)
+            stem = path.stem if re.fullmatch(r"[A-Za-z0-9][\w-]*", path.stem, re.ASCII) else slugs([path.stem])[path.stem]
+            while f"{stem.lower()}.qmd" in taken or stem in ("report", "findings"):
+                stem = f"page-{stem}"
+            taken = taken | {f"{stem.lower()}.qmd"}
+            self.pages.append(self._page(path, stem, name))
+
+    def _page(self, path: Path, stem: str, origin: str) -> Page:
+        whole = read_page(path)
+        header = _FRONT_MATTER.match(whole)
+        try:
+            settings = dict(yaml.safe_load(header[1]) or {}) if header else {}
+        except (yaml.YAMLError, ValueError, TypeError):
+            raise InputError(f"{origin}: the block at its top is not valid YAML. Put quotes around text with a colon.") from None
+        body, anchor = whole[header.end() :] if header else whole, f"sec-{stem}"
+        title = str(settings.get("title") or "")
+        if not title and (heading := _FIRST_HEADING.match(body)):
+            title, anchor, body = heading[1], heading[2] or anchor, body[heading.end() :]
+        first_line = whole.count("\n") - body.count("\n") - 1
+        title = " ".join((title or path.stem).split())
+
+        def image(match: re.Match[str]) -> str:
+            if Path(match[2]).suffix.lower() not in _IMAGE_TYPES or "://" in match[2]:
+                raise InputError(f"{origin}: {match[2]!r} is not an image file on this computer. Save it beside the page.")
+            return match[1] + self._bring(path.parent / match[2])
+
+        text = f"# {title} {{#{anchor}}}\n\n{_IMAGE.sub(image, body)}"
+        kept = {key: value for key, value in settings.items() if key not in _OVERRIDDEN}
+        for key in {"bibliography", "csl"} & kept.keys():
+            files = [self._bring(path.parent / file) for file in as_list(kept[key])]
+            kept[key] = files if key == "bibliography" else files[0]
+        self.bibliographies += [file for file in kept.get("bibliography", []) if file not in self.bibliographies]
+        return Page(f"{stem}.qmd", title, text, origin, True, f"---\n{yaml.safe_dump(kept)}---\n\n" if kept else "", first_line)
+
+    def _bring(self, file: Path) -> str:
+        name = f"media/{hashlib.sha256(read_bytes(file, limits.FILE_BYTES)).hexdigest()[:12]}{file.suffix.lower()}"
+        self.media[name] = file
+        return name

@@ -1,0 +1,79 @@
+"""From a study file, or from the bundled studies, to a finished site and PDF."""
+
+import os
+import shutil
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from analysis.errors import InputError
+from analysis.progress import log
+from analysis.site.fragments import GENERATED, draw_figures, write_downloads, write_fragments
+from analysis.site.output import refuse_foreign, replace_output
+from analysis.site.placement import read_placements
+from analysis.site.project import finish, write_project
+from analysis.site.quarto import Quarto, find_quarto
+from analysis.site.report import Report
+from analysis.study.loader import load_study
+
+
+def render(
+    study: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] = "_site",
+    to: str | None = None,
+    trust: bool = False,
+    paper: str | None = None,
+) -> Path:
+    """Build the report on a study, or the bundled report, and return its folder.
+
+    `to` is "html" or "pdf" for one format alone. `paper` is "letter" or "a4", and overrides the study's.
+    """
+    if to not in (None, "html", "pdf") or paper not in (None, "letter", "a4"):
+        raise InputError(f"`to` must be html or pdf, and `paper` letter or a4. They are {to!r} and {paper!r}.")
+    study_file = None if study is None else load_study(study, trust)
+    refuse_foreign(Path(out))
+    quarto = find_quarto()
+    if study_file is None:
+        from analysis.site.bundled import bundled_report
+
+        report = bundled_report()
+    else:
+        from analysis.results.fitting import fit_study
+        from analysis.site.study_report import study_report
+
+        report = study_report(study_file, fit_study(study_file))
+    if paper:
+        report = replace(report, front=replace(report.front, paper=paper))
+    folder = {"SKEPTIC_STUDY_FOLDER": str(study_file.path.parent.resolve())} if study_file else {}
+    with tempfile.TemporaryDirectory(prefix="skeptic-") as scratch:
+        site = build(report, Path(scratch), [to] if to else ["html", "pdf"], replace(quarto, environment=quarto.environment | folder))
+        replace_output(site, Path(out))
+    return Path(out)
+
+
+def build(report: Report, scratch: Path, formats: list[str], quarto: Quarto) -> Path:
+    """Each format is a project of its own, so that Quarto can render both at once."""
+    log.info("Writing tables and figures")
+    placements, projects = read_placements(report), {to: scratch / to for to in formats}
+    for to, project in projects.items():
+        write_project(report, project, to)
+    last = projects[formats[-1]]
+    write_fragments(report, placements, last)
+    with ExitStack() as running:
+        if "html" in projects:
+            if last != projects["html"]:
+                shutil.copytree(last / GENERATED, projects["html"] / GENERATED)
+            # HTML only links to the figures, so it need not wait for them.
+            running.enter_context(quarto.rendering(projects["html"]))
+        fonts = draw_figures(report, placements, last, for_pdf="pdf" in projects)
+        log.info("Rendering with Quarto")
+        if "pdf" in projects:
+            running.enter_context(quarto.rendering(last, TYPST_FONT_PATHS=os.pathsep.join(map(str, fonts))))
+        write_downloads(report, placements, last)
+    site = projects["html"] / "_site" if "html" in projects else scratch / "site"
+    site.mkdir(exist_ok=True)
+    if "pdf" in projects:
+        (last / "_site" / "report" / "report.pdf").replace(site / "report.pdf")
+    finish(last, site)
+    return site

@@ -1,0 +1,110 @@
+"""Reading pages for what they place and quote: it is checked, and numbered in order of appearance."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.errors import InputError, suggest
+from analysis.prose.quoting import PARTS, quote
+from analysis.prose.view import AnalysisView, analyses_of
+from analysis.site.report import Page, Part, Report
+
+_SHORTCODE = re.compile(r"(?<!\{)\{\{<\s+([\w-]+)\s+(.*?)\s*>\}\}(?!\})", re.DOTALL)
+_CHAPTER = re.compile(r"^# .*\{#(sec-[\w-]+)[^}]*\}\s*$", re.MULTILINE)
+_REFERENCE = re.compile(r"(?<![\w\\`])@((?:tbl|fig|sec)-[\w-]*\w)")
+_CODE = re.compile(r"^(```+).*?^\1|<!--.*?-->|`[^`\n]+`", re.DOTALL | re.MULTILINE)
+_KINDS = {"table": ("tbl", "Table"), "figure": ("fig", "Figure")}
+
+
+@dataclass(frozen=True)
+class Placed:
+    kind: str
+    name: str
+    label: str
+    page: str
+    part: Part
+    exhibit: Any
+
+    @property
+    def file(self) -> str:
+        own = self.name.removeprefix(self.part.prefix)
+        return self.part.folder + (f"tables/{own}.csv" if self.kind == "table" else f"figures/{own}.svg")
+
+
+@dataclass
+class Placements:
+    exhibits: dict[str, Placed] = field(default_factory=dict)  # by anchor, such as tbl-summary
+    texts: dict[str, Any] = field(default_factory=dict)
+    quotes: dict[str, str] = field(default_factory=dict)
+    chapters: dict[str, tuple[int, str]] = field(default_factory=dict)  # anchor to number and page
+
+    def of_kind(self, kind: str) -> list[Placed]:
+        placed = (placed for placed in self.exhibits.values() if placed.kind == kind)
+        return sorted(placed, key=lambda placed: [int(number) for number in re.findall(r"\d+", placed.label)])
+
+
+def _where(page: Page, match: re.Match[str]) -> str:
+    return f"{page.origin}, line {page.first_line + match.string.count(chr(10), 0, match.start())}"
+
+
+class _Reader:
+    def __init__(self, report: Report):
+        self.found = Placements()
+        self._known: dict[str, dict[str, tuple[Part, Any]]] = {
+            kind: {part.prefix + name: (part, item) for part in report.parts for name, item in getattr(part.exhibits, f"{kind}s").items()}
+            for kind in ("table", "figure", "text")
+        }
+        self._analyses: dict[str, AnalysisView] = {
+            part.prefix + name: view for part in report.parts for name, view in analyses_of(part.exhibits.results).items()
+        }
+
+    def read(self, chapter: int, page: Page) -> Iterator[str]:
+        """Take in one page, and yield its problems."""
+        counts: Counter[str] = Counter()
+        if heading := _CHAPTER.search(page.text):
+            if self.found.chapters.setdefault(heading[1], (chapter, page.html))[1] != page.html:
+                yield f"{_where(page, heading)}: another chapter is called {heading[1]}. Rename this one."
+        for match in _SHORTCODE.finditer(page.text):
+            try:
+                self._shortcode(match[1], match[2], chapter, page, counts)
+            except ValueError as error:
+                yield f"{_where(page, match)}: {error}"
+
+    def _shortcode(self, kind: str, arguments: str, chapter: int, page: Page, counts: Counter[str]) -> None:
+        if kind in PARTS:
+            words = shlex.split(arguments)
+            self.found.quotes[" ".join([kind, *words])] = quote(self._analyses, kind, words)
+        elif kind in self._known:
+            name = arguments.strip("\"'")
+            if name not in self._known[kind]:
+                raise InputError(f"there is no {kind} {name!r}. {suggest(name, self._known[kind])}")
+            part, item = self._known[kind][name]
+            if kind == "text":
+                self.found.texts[name] = item
+            elif (anchor := f"{_KINDS[kind][0]}-{name}") not in self.found.exhibits:
+                counts[kind] += 1
+                label = f"{_KINDS[kind][1]} {chapter}.{counts[kind]}"
+                self.found.exhibits[anchor] = Placed(kind, name, label, page.html, part, item)
+
+    def unresolved(self, page: Page) -> Iterator[str]:
+        """References that are neither the report's nor the page's own."""
+        prose = _CODE.sub(lambda code: "\n" * code[0].count("\n"), page.text)
+        anchors = [*self.found.exhibits, *self.found.chapters]
+        for match in _REFERENCE.finditer(prose):
+            own = re.search(rf"(#|label:\s*){re.escape(match[1])}(?![\w-])", page.text)
+            if match[1] not in anchors and not own:
+                yield f"{_where(page, match)}: @{match[1]} refers to nothing. {suggest(match[1], anchors)}"
+
+
+def read_placements(report: Report) -> Placements:
+    reader = _Reader(report)
+    # An exhibit keeps the number of its own chapter when an author shows it again.
+    numbered = sorted(enumerate(report.pages, 1), key=lambda item: item[1].by_author)
+    problems = [problem for chapter, page in numbered for problem in reader.read(chapter, page)]
+    problems += [problem for page in report.pages for problem in reader.unresolved(page)]
+    if problems:
+        raise InputError("\n".join(problems))
+    return reader.found

@@ -1,0 +1,64 @@
+"""What a report is made of: its pages, and the studies whose exhibits they place."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from analysis.prose.exhibits import Exhibits
+from analysis.tables.model import printable
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str  # within the Quarto project
+    title: str  # for the sidebar: Markdown, so never a user's raw text
+    text: str  # with its includes written out
+    origin: str  # what messages call it
+    by_author: bool = False
+    front_matter: str = ""
+    first_line: int = 1
+
+    @property
+    def html(self) -> str:
+        return self.path.removesuffix(".qmd") + ".html"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One study. In a report of several, its `name` begins the names of its exhibits and files."""
+
+    exhibits: Exhibits
+    name: str = ""
+    extra_files: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.name}-" if self.name else ""
+
+    @property
+    def folder(self) -> str:
+        return f"{self.name}/" if self.name else ""
+
+    @property
+    def title(self) -> str:
+        return printable(self.exhibits.results.document["title"]) + " (simulated cases)" * self.exhibits.simulated
+
+
+@dataclass(frozen=True)
+class Front:
+    """The title page."""
+
+    title: str
+    subtitle: str = ""
+    authors: list[str] = field(default_factory=list)
+    date: str = ""
+    simulated: bool = False
+    paper: str = "letter"
+
+
+@dataclass(frozen=True)
+class Report:
+    front: Front
+    pages: list[Page]
+    parts: list[Part]
+    media: dict[str, Path] = field(default_factory=dict)  # an author's own files, by path in the project
+    bibliographies: list[str] = field(default_factory=list)

@@ -1,0 +1,154 @@
+"""Rules that tie one part of a study file to another.
+
+They run on the plain data, whatever else is wrong with it, so that all of a file's errors come at once.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from analysis import limits
+from analysis.errors import suggest
+from analysis.study.models import DEFAULT_PRIORS, LARGEST_SD, SMALLEST_SD, as_list, split_term
+from analysis.study.syntax import Place
+from analysis.study.text import fold
+
+Problems = Iterator[tuple[Place, str]]
+
+_TYPE_OF_KEY = {
+    "is": "binary",
+    "is_not": "binary",
+    "levels": "category",
+    "breaks": "category",
+    "per": "number",
+    "center": "number",
+}
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _texts(value: Any) -> list[str]:
+    value = as_list(value)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _number(text: Any) -> float | None:
+    try:
+        return float(text)
+    except (TypeError, ValueError):
+        return None
+
+
+def cross_check(study: dict[str, Any]) -> Problems:
+    regression = ("data", "outcome", "analyses")
+    if "juries" in study:
+        for key in (*regression, "variables", "priors"):
+            if key in study:
+                yield (key,), "a study with `juries` has no use for this key. Move it to a study of its own."
+        yield from _check_juries(_mapping(study["juries"]))
+        return
+    for key in regression:
+        if key not in study or study[key] == {}:
+            yield (key,), "this key is required, unless the study has `juries`. Add it."
+    yield from _check_overlap(("outcome",), _mapping(study.get("outcome")), "event", "non_event")
+    variables = {name: _mapping(body) for name, body in _mapping(study.get("variables")).items()}
+    groups = [*DEFAULT_PRIORS, *_mapping(study.get("priors"))]
+    used = [*DEFAULT_PRIORS, *(body["prior"] for body in variables.values() if isinstance(body.get("prior"), str))]
+    for group in _mapping(study.get("priors")):
+        if group not in used:
+            yield ("priors", group), f"no variable uses the group {group!r}. {suggest(group, used)}"
+    for name, variable in variables.items():
+        yield from _check_variable(name, variable, groups)
+    for name, analysis in _mapping(study.get("analyses")).items():
+        yield from _check_analysis(("analyses", name), _mapping(analysis), variables, groups)
+
+
+def _check_overlap(place: Place, section: dict[str, Any], yes: str, no: str) -> Problems:
+    for value in _texts(section.get(no)):
+        if fold(value) in map(fold, _texts(section.get(yes))):
+            yield (*place, no), f"{value!r} is also under `{yes}`. List it once."
+
+
+def _check_variable(name: str, variable: dict[str, Any], groups: list[str]) -> Problems:
+    place = ("variables", name)
+    if ":" in name or name in ("intercept", ""):
+        yield place, "a variable cannot be called `intercept` or hold a colon. Rename it, and give its `column`."
+    for key, kind in _TYPE_OF_KEY.items():
+        if key in variable and variable.get("type") != kind and variable.get("type") in _TYPE_OF_KEY.values():
+            yield (*place, key), f"this key belongs to `type: {kind}`. Change the type, or remove the key."
+    if "is_not" in variable and "is" not in variable:
+        yield (*place, "is_not"), "this key needs `is` beside it, to list the values that count as yes."
+    yield from _check_overlap(place, variable, "is", "is_not")
+    prior = variable.get("prior")
+    if (sd := _number(prior)) is not None:
+        if not SMALLEST_SD <= sd <= LARGEST_SD:
+            yield (*place, "prior"), f"a prior SD must lie between {SMALLEST_SD:g} and {LARGEST_SD:,.0f}."
+    elif isinstance(prior, str) and prior not in groups:
+        yield (*place, "prior"), f"there is no prior group {prior!r}. {suggest(prior, groups)}"
+    yield from _check_levels(place, variable)
+
+
+def _check_levels(place: Place, variable: dict[str, Any]) -> Problems:
+    levels, breaks = variable.get("levels"), _texts(variable.get("breaks"))
+    gathered = [value for values in _mapping(levels).values() for value in _texts(values)]
+    for listed in (_texts(levels) or list(_mapping(levels)), gathered):
+        seen: set[str] = set()
+        for value in listed:
+            if fold(value) in seen:
+                yield (*place, "levels"), f"{value!r} is listed twice. Each value belongs to one level."
+            seen.add(fold(value))
+    cuts = [cut for cut in map(_number, breaks) if cut is not None]
+    if any(low >= high for low, high in pairwise(cuts)):
+        yield (*place, "breaks"), "the breaks must rise from left to right. Sort them."
+    if breaks and levels is not None and len(_texts(levels)) != len(breaks) + 1:
+        yield (*place, "levels"), f"{len(breaks)} breaks make {len(breaks) + 1} bands. List one name for each."
+
+
+def _check_analysis(place: Place, analysis: dict[str, Any], variables: dict[str, Any], groups: list[str]) -> Problems:
+    terms = [split_term(term) for term in _texts(analysis.get("terms"))]
+    mains = [parts[0] for parts in terms if len(parts) == 1]
+    seen: set[frozenset[str]] = set()
+    for index, parts in enumerate(terms):
+        here = (*place, "terms", index)
+        if len(parts) > 2 or len(set(parts)) < len(parts):
+            yield here, f"{':'.join(parts)!r} must join exactly two different variables."
+        elif frozenset(parts) in seen:
+            yield here, f"{':'.join(parts)!r} is listed twice. Keep one."
+        seen.add(frozenset(parts))
+        for name in parts:
+            if name not in variables:
+                yield here, f"there is no variable {name!r}. {suggest(name, variables)}"
+            elif name not in mains:
+                yield here, f"an interaction needs both of its main effects. Add {name!r} to the terms."
+    focus = _texts(analysis.get("focus"))
+    for index, name in enumerate(focus):
+        if name not in mains:
+            yield (*place, "focus", index), f"{name!r} is not among this analysis's terms. {suggest(name, mains)}"
+        elif name in focus[:index]:
+            yield (*place, "focus", index), f"{name!r} is listed twice. Keep one."
+    categories = [name for name in mains if variables.get(name, {}).get("type") == "category"]
+    for name in _mapping(analysis.get("at")):
+        if name not in categories:
+            yield (*place, "at", name), f"{name!r} is not a category of this analysis. {suggest(name, categories)}"
+    for group in _mapping(analysis.get("priors")):
+        if group not in groups:
+            yield (*place, "priors", group), f"there is no prior group {group!r}. {suggest(group, groups)}"
+
+
+def _check_juries(juries: dict[str, Any]) -> Problems:
+    groups = _texts(juries.get("groups"))
+    if len(set(map(fold, groups))) < len(groups):
+        yield ("juries", "groups"), "a group is listed twice. Keep one."
+    yield from _check_overlap(("juries", "verdict"), _mapping(juries.get("verdict")), "event", "non_event")
+    for key in ("prior", "population"):
+        for group in _mapping(juries.get(key)):
+            if group not in groups:
+                yield ("juries", key, group), f"there is no group {group!r}. {suggest(group, groups)}"
+    shares = _mapping(juries.get("population"))
+    if shares and (set(groups) - set(shares) or not any(map(_number, shares.values()))):
+        yield ("juries", "population"), "give a share for every group, not all of them zero."
+    most = min(3_001, int(limits.JURY_GRID_CELLS ** (1 / max(len(groups), 2))))
+    if (_number(juries.get("grid")) or 0) > most:
+        yield ("juries", "grid"), f"this is past the limit of {most:,} points for {len(groups)} groups. Use fewer."

@@ -1,0 +1,144 @@
+"""Reading a study file, and pointing at its lines when something is wrong."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from analysis import limits
+from analysis.errors import InputError, suggest
+from analysis.study.checks import Problems, cross_check
+from analysis.study.models import Study
+from analysis.study.syntax import Place, parse
+from analysis.study.text import decode, read_bytes
+
+_MOST_PROBLEMS = 100
+_EXPECTED = {
+    "dict_type": "keys with values, such as {a: b}",
+    "model_type": "keys with values, such as {a: b}",
+    "list_type": "a list, such as [a, b]",
+    "tuple_type": "a list of two numbers, such as [1, 1]",
+    "string_type": "text, in quotes if it holds a colon or a bracket",
+    "string_too_short": "a value",
+    "float_parsing": "a number, written with a decimal point",
+    "int_parsing": "a whole number",
+    "bool_parsing": "true or false",
+}
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Where each key of a study file stands."""
+
+    name: str
+    numbers: dict[Place, int]
+
+    def line(self, place: Place) -> int:
+        return next((self.numbers[place[:n]] for n in range(len(place), 0, -1) if place[:n] in self.numbers), 1)
+
+    def error(self, place: Place, message: str) -> InputError:
+        keys = ".".join(str(part) for part in place if isinstance(part, str))
+        return InputError(f"{self.name}, line {self.line(place)}, {keys}: {message}")
+
+    def refuse(self, problems: Iterable[tuple[Place, str]]) -> None:
+        ordered = sorted(dict.fromkeys(problems), key=lambda problem: self.line(problem[0]))
+        if ordered:
+            raise InputError("\n".join(str(self.error(*problem)) for problem in ordered[:_MOST_PROBLEMS]))
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    study: Study
+    path: Path
+    lines: Lines
+    sha256: str
+
+    def resolve(self, name: str) -> Path:
+        return self.path.parent / name.replace("\\", "/")
+
+    def named_files(self) -> Iterator[tuple[Place, str]]:
+        if self.study.juries:
+            yield ("juries", "file"), self.study.juries.file
+        if self.study.data:
+            yield ("data", "file"), self.study.data.file
+            for index, join in enumerate(self.study.data.join):
+                yield ("data", "join", index, "file"), join.file
+        for index, page in enumerate(self.study.pages):
+            yield ("pages", index), page
+
+
+def load_study(path: str | os.PathLike[str], trust: bool = False) -> StudyFile:
+    path = Path(path)
+    content = read_bytes(path, limits.STUDY_BYTES)
+    parsed = parse(decode(content, str(path)), str(path))
+    if not isinstance(parsed.data, dict):
+        raise InputError(f"{path}: this is not a study file, which holds keys such as `title`. See `skeptic init`.")
+    lines = Lines(str(path), parsed.lines)
+    problems = [*parsed.problems, *cross_check(parsed.data)]
+    try:
+        study = Study.model_validate(parsed.data)
+    except ValidationError as error:
+        problems += _explain(error, parsed.data)
+    lines.refuse(problems)
+    study_file = StudyFile(study, path, lines, hashlib.sha256(content).hexdigest())
+    lines.refuse(_check_files(study_file, trust))
+    return study_file
+
+
+def _check_files(study_file: StudyFile, trust: bool) -> Problems:
+    remedy = "If you trust the study's author, run again with --trust."
+    if study_file.study.pages and not trust:
+        yield ("pages",), f"pages can run code on this computer. {remedy}"
+    folder = study_file.path.parent.resolve()
+    for place, name in study_file.named_files():
+        path = study_file.resolve(name)
+        if not trust and ("\0" in name or not Path(os.path.realpath(path)).is_relative_to(folder)):
+            yield place, f"{name!r} lies outside the study's folder. {remedy}"
+        elif not os.path.isfile(path):  # noqa: PTH113  (false, where Path raises, for a name that is too long)
+            neighbours = sorted(other.name for other in folder.iterdir() if other.is_file())
+            yield place, f"there is no file {name!r} beside the study file. {suggest(name, neighbours)}"
+
+
+def _explain(error: ValidationError, data: Any) -> Problems:
+    """Pydantic's errors in the study file's own terms, one for each place."""
+    explained: dict[Place, str] = {}
+    for detail in error.errors():
+        place, kind, found = _within(data, detail["loc"]), detail["type"], detail["input"]
+        if kind == "extra_forbidden":
+            message = f"there is no such key here. {suggest(str(place[-1]), _keys_at(place[:-1]))}"
+        elif kind == "missing":
+            place, message = (*place, detail["loc"][-1]), "this is required. Add it."
+        elif kind == "literal_error":
+            choices = [choice.strip("' ") for choice in detail["ctx"]["expected"].replace(" or ", ",").split(",")]
+            message = f"{found!r} is not allowed. {suggest(str(found), choices)}"
+        else:
+            rule = f"expected {_EXPECTED[kind]}" if kind in _EXPECTED else detail["msg"].lower()
+            message = f"{rule}, but found {'nothing' if found == '' else repr(found)[:60]}."
+        explained.setdefault(place, message)
+    return iter(explained.items())
+
+
+def _within(data: Any, location: Place) -> Place:
+    """The part of an error's location that exists in the file. The rest names branches of unions."""
+    place: list[str | int] = []
+    for part in location:
+        if (isinstance(data, dict) and part in data) or (isinstance(data, list) and part in range(len(data))):
+            place.append(part)
+            data = data[part]  # type: ignore[index]
+    return tuple(place)
+
+
+def _keys_at(place: Place) -> list[str]:
+    model: type[BaseModel] = Study
+    parts = iter(place)
+    for part in parts:
+        annotation = model.model_fields[str(part)].annotation
+        if getattr(annotation, "__origin__", None) in (dict, list):
+            next(parts)
+        kinds = (annotation, *get_args(annotation))
+        model = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel))
+    return [field.alias or name for name, field in model.model_fields.items()]

@@ -1,0 +1,143 @@
+"""The keys of a study file. The JSON Schema for editors is made from these models."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+DEFAULT_PRIORS = {"intercept": 50.0, "important": 10.0, "exploratory": 2.0, "interaction": 1.0}
+SMALLEST_SD, LARGEST_SD = 1e-6, 1e4
+
+
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+# The loader keeps every scalar as typed, but an editor sees `1` as a number and `No` as a boolean.
+_SCALAR = {"type": ["string", "number", "boolean"]}
+_SCALARS = {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}
+Text = Annotated[str, Field(min_length=1), WithJsonSchema(_SCALAR)]
+Values = Annotated[list[str], BeforeValidator(as_list), WithJsonSchema(_SCALARS)]
+SomeValues = Annotated[list[Text], Field(min_length=1), BeforeValidator(as_list), WithJsonSchema(_SCALARS)]
+PriorSD = Annotated[float, Field(ge=SMALLEST_SD, le=LARGEST_SD)]
+BetaParameters = tuple[Annotated[float, Field(ge=0.1, le=1e4)], Annotated[float, Field(ge=0.1, le=1e4)]]
+
+
+def key(description: str, default: Any = ..., **rules: Any) -> Any:
+    return Field(default, description=description, **rules)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+class Join(Section):
+    file: Text = key("The file to join. Its key must not repeat.")
+    left: Text = key("The key column among the cases.")
+    right: Text = key("The key column in this file.")
+    sheet: Text | None = key("The sheet, if the file is a workbook.", None)
+
+
+class Data(Section):
+    file: Text = key("The case file, relative to the study file.")
+    sheet: Text | None = key("The sheet, if the file is a workbook.", None)
+    count: Text | None = key("The column that says how many cases each row stands for.", None)
+    join: list[Join] = key("Left joins, many to one, in order.", [])
+    keep: dict[str, SomeValues] = key("Column to the values that a case must have.", {})
+    missing: Values = key("More codes for a missing value, in any column.", [])
+    decimal: Literal["point", "comma"] | None = key("The decimal mark, where a file leaves it open.", None)
+
+
+class Verdict(Section):
+    column: Text = key("The column that holds the outcome.")
+    event: SomeValues = key("The values that count as the event.")
+    non_event: SomeValues | None = key("The other values. Required when there is more than one.", None)
+
+
+class Outcome(Verdict):
+    label: Text | None = key("Completes 'the cases that were ...', as in 'sentenced to death'.", None)
+
+
+class Variable(Section):
+    type: Literal["binary", "category", "number"]
+    column: Text | None = key("The column, if it differs from the variable's name.", None)
+    label: Text | None = key("The name that the report prints.", None)
+    prior: Annotated[PriorSD | Text, Field(union_mode="left_to_right")] = key(
+        "A group from `priors`, or a prior SD.", "exploratory"
+    )
+    missing: Values = key("More codes for a missing value, in this variable alone.", [])
+    is_: SomeValues | None = key("Binary: the values that count as yes.", None, alias="is")
+    is_not: SomeValues | None = key("Binary: the values that count as no.", None)
+    levels: list[Text] | dict[str, SomeValues] | None = key(
+        "Category: the levels in order, or each level with the values that it gathers.", None
+    )
+    breaks: list[float] | None = key("Category: where each band of a number begins.", None, min_length=1)
+    per: float = key("Number: the rise that an odds ratio stands for.", 1.0, gt=0)
+    center: float | None = key("Number: the value held in probability tables. Default: the median.", None)
+
+    @property
+    def gathered(self) -> dict[str, list[str]]:
+        """Each declared level with the values of the file that it stands for."""
+        if self.breaks or self.levels is None:
+            return {}
+        return self.levels if isinstance(self.levels, dict) else {level: [level] for level in self.levels}
+
+
+class Analysis(Section):
+    terms: Values = key("Variables, and two-way interactions as 'a:b'.")
+    focus: Values = key("The variables that the study is about.", [])
+    at: dict[str, Text] = key("Category to the level at which probability tables hold it.", {})
+    keep: dict[str, SomeValues] = key("Column to the values that a case must have, for this analysis.", {})
+    priors: dict[str, PriorSD] = key("Prior SDs of groups, for this analysis.", {})
+    cluster: Text | None = key("The column that groups cases, such as the trial.", None)
+    label: Text | None = key("The name that the report prints.", None)
+
+    @property
+    def term_parts(self) -> list[tuple[str, ...]]:
+        return [split_term(term) for term in self.terms]
+
+    @property
+    def variables(self) -> list[str]:
+        return [parts[0] for parts in self.term_parts if len(parts) == 1]
+
+
+class Juries(Section):
+    file: Text = key("The file of trials, one to a row.")
+    sheet: Text | None = key("The sheet, if the file is a workbook.", None)
+    groups: list[Text] = key("The columns of juror counts.", min_length=2, max_length=3)
+    verdict: Verdict = key("Which trials ended in a conviction.")
+    needed: int | None = key("The votes needed to convict. Default: all.", None, ge=1)
+    grid: int = key("The points on each axis of the grid.", 101, ge=3)
+    prior: dict[str, BetaParameters] = key("Group to the two parameters of its Beta prior.", {})
+    population: dict[str, Annotated[float, Field(ge=0)]] = key(
+        "Group to its share of the population, for a jury drawn at random.", {}
+    )
+
+
+class Study(Section):
+    """A skeptical-priors study file."""
+
+    title: Text
+    source: Text | None = key("Where the cases come from.", None)
+    author: Annotated[list[Text], BeforeValidator(as_list), WithJsonSchema(_SCALARS)] = []
+    date: Text | None = None
+    seed: int = key("The seed of every random draw.", 1, ge=0)
+    synthetic: bool = key("Whether the cases are simulated. Every output then says so.", False)
+    paper: Literal["letter", "a4"] = key("The PDF's paper size.", "letter")
+    pages: Values = key("Your own Quarto pages. They can run code, so they need --trust.", [])
+    data: Data | None = None
+    outcome: Outcome | None = None
+    priors: dict[str, PriorSD] = key("Group to prior SD.", {})
+    variables: dict[str, Variable] = {}
+    analyses: dict[str, Analysis] = {}
+    juries: Juries | None = None
+
+    def column_of(self, variable: str) -> str:
+        return self.variables[variable].column or variable
+
+
+def split_term(term: str) -> tuple[str, ...]:
+    return tuple(part.strip() for part in term.split(":"))
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Study.model_json_schema()}

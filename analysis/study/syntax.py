@@ -1,0 +1,78 @@
+"""YAML read as plain data: every scalar stays as typed, and every key keeps its line number."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from analysis import limits
+from analysis.errors import InputError
+
+Place = tuple[str | int, ...]
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+@dataclass
+class Parsed:
+    data: Any = None
+    lines: dict[Place, int] = field(default_factory=dict)
+    problems: list[tuple[Place, str]] = field(default_factory=list)
+
+
+def parse(text: str, name: str) -> Parsed:
+    try:
+        _refuse_deep_nesting(text, name)
+        root = yaml.compose(text, _Loader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        raise InputError(
+            f"{name}{line}: this is not valid YAML ({getattr(error, 'problem', None) or 'a control character'}). "
+            "Indent with spaces, close each bracket, and put quotes around text that holds a colon or a #."
+        ) from None
+    parsed = Parsed()
+    parsed.data = None if root is None else _plain(root, (), parsed, name)
+    return parsed
+
+
+def _too_deep(name: str, mark: Any) -> InputError:
+    return InputError(
+        f"{name}, line {mark.line + 1}: nesting goes past the limit of {limits.STUDY_DEPTH} levels. "
+        "No key of a study file needs more than six."
+    )
+
+
+def _refuse_deep_nesting(text: str, name: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > limits.STUDY_DEPTH:
+            raise _too_deep(name, event.start_mark)
+
+
+def _plain(node: yaml.Node, place: Place, parsed: Parsed, name: str) -> Any:
+    parsed.lines.setdefault(place, node.start_mark.line + 1)
+    if len(place) > limits.STUDY_DEPTH:
+        raise _too_deep(name, node.start_mark)
+    if len(parsed.lines) > limits.STUDY_VALUES:
+        raise InputError(
+            f"{name}, line {node.start_mark.line + 1}: with its aliases written out, the file is past the "
+            f"limit of {limits.STUDY_VALUES:,} values. Use fewer aliases."
+        )
+    if isinstance(node, yaml.ScalarNode):
+        return node.value.strip()
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*place, index), parsed, name) for index, item in enumerate(node.value)]
+    mapping: dict[str, Any] = {}
+    for key_node, value_node in node.value:
+        key = key_node.value.strip() if isinstance(key_node, yaml.ScalarNode) else "[a list or a mapping]"
+        line, slot = key_node.start_mark.line + 1, (*place, key)
+        if key in mapping:
+            again = f"this key is given twice, first on line {parsed.lines[slot]}. Keep one of them."
+            parsed.problems.append((slot, again))
+            parsed.lines[slot] = line
+        else:
+            parsed.lines[slot] = line
+            mapping[key] = _plain(value_node, slot, parsed, name)
+    return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping

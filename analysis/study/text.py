@@ -1,0 +1,45 @@
+"""Files as bytes and as text, and the rule by which two spellings are the same."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import charset_normalizer
+
+from analysis.errors import InputError
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
+# Three zeros could be a thousand, so they stay.
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,](?:00?|0000+)")
+
+
+def tidy(text: str) -> str:
+    """Without surrounding or doubled space. A whole number loses its `.0`, but `010` stays as typed."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    text = " ".join(text.split())
+    whole = _WHOLE_NUMBER.fullmatch(text) if text.endswith("0") else None
+    return whole[1] if whole else text
+
+
+def fold(text: str) -> str:
+    """Column names and values match when these match."""
+    return tidy(text).casefold().replace("’", "'")
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: this is not a file. Name the file itself.")
+        if (size := path.stat().st_size) > most:
+            raise InputError(f"{path}: its {size:,} bytes are past the limit of {most:,}. Use a smaller file.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the name and the folder.") from None
+
+
+def decode(content: bytes, name: str) -> str:
+    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None:
+        raise InputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(match)

@@ -1,0 +1,82 @@
+"""Tables as CSV files and as a workbook: numbers as numbers, and labels as text."""
+
+import csv
+import datetime
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from analysis.tables.model import NONE, Cell, Table
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
+
+
+class Number(str):
+    """A number's digits as the report prints them."""
+
+
+def _fields(cell: Cell) -> dict[str, str]:
+    """By the suffix of their heading. A bound such as <0.001 stays text, since as a number it would be false."""
+    own = [Number(text) if _NUMBER.fullmatch(text) else text for text in cell.numbers] or [cell.text]
+    below = {suffix or " (second line)": text for suffix, text in _fields(cell.below).items()} if cell.below else {}
+    fields = dict(zip(cell.suffixes, own, strict=True)) | below
+    return {suffix: text for suffix, text in fields.items() if text != NONE}
+
+
+def _flat(table: Table) -> Iterator[list[str]]:
+    """The header and the rows, with one value in each field."""
+    rows = [(group.title or "", [_fields(cell) for cell in row]) for group in table.groups for row in group.rows]
+    columns = [
+        (column, suffix)
+        for column in range(len(table.headings))
+        for suffix in dict.fromkeys(suffix for _, row in rows for suffix in row[column]) or [""]
+    ]
+    grouped = any(title for title, _ in rows)
+    # A heading such as "95% interval" may stand twice, and is then told apart by the one before it.
+    names = [
+        f"{table.headings[i - 1]}: {heading}" if table.headings.count(heading) > 1 else heading
+        for i, heading in enumerate(table.headings)
+    ]
+    yield ["Section"] * grouped + [names[column] + suffix for column, suffix in columns] + ["Data"] * table.simulated
+    for title, row in rows:
+        fields = [row[column].get(suffix, "") for column, suffix in columns]
+        yield [title] * grouped + fields + ["simulated cases"] * table.simulated
+
+
+def write_csv(table: Table, path: Path) -> None:
+    def defused(text: str) -> str:
+        """A spreadsheet would run a field that begins like a formula. An apostrophe marks it as text."""
+        return f"'{text}" if text[:1] in ("=", "+", "-", "@") and not _NUMBER.fullmatch(text) else text
+
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(map(defused, row) for row in _flat(table))
+    # Without the byte-order mark, Excel reads the file as Windows-1252.
+    path.write_bytes(buffer.getvalue().encode("utf-8-sig"))
+
+
+def write_workbook(tables: dict[str, Table], title: str, path: Path) -> None:
+    """One sheet for each table, named by its label in the report, after a sheet of contents."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
+        book.set_properties({"title": title, "created": datetime.datetime(2000, 1, 1)})
+        bold, heading = book.add_format({"bold": True}), book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
+        contents = book.add_worksheet("Contents")
+        contents.write_string(0, 0, title, bold)
+        contents.set_column(0, 0, 14)
+        for line, (label, table) in enumerate(tables.items(), 2):
+            contents.write_url(line, 0, f"internal:'{label}'!A1", string=label)
+            contents.write_string(line, 1, table.caption)
+            sheet, rows = book.add_worksheet(label), list(_flat(table))
+            sheet.write_string(0, 0, f"{label}. {table.caption}", bold)
+            for column in range(len(rows[0])):
+                sheet.set_column(column, column, min(50, max(14, *(len(row[column]) + 2 for row in rows[1:]))))
+            for index, row in enumerate(rows, 2):
+                for column, text in enumerate(row):
+                    if isinstance(text, Number):
+                        sheet.write_number(index, column, float(text))
+                    elif text:
+                        sheet.write_string(index, column, text, heading if index == 2 else None)
+            for index, note in enumerate(table.notes, len(rows) + 3):
+                sheet.write_string(index, 0, note)
