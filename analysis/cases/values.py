@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +22,7 @@ LOOKS_MISSING = re.compile(
     r"|don't know|undetermined|unspecified|n\.a\.?|<na>|[?*–—-]+|#.*[!?]|-9+|99+"
 )
 BINARY_LEVELS = ("no", "yes")
+_SENTINELS = (-9.0, -99.0, -999.0, -9999.0, 99.0, 999.0, 9999.0, 99999.0)
 _SHORT_CODE = re.compile(r"[A-Z/]{1,4}")
 
 
@@ -166,6 +168,16 @@ class Reading:
         return Decoded(bands.astype(np.int16), tuple(variable.levels or _band_names(variable.breaks)))
 
 
+def likely_sentinels(numbers: Array) -> list[float]:
+    """Values such as 999 or −99 that stand well apart from the rest, at either end."""
+    ordinary = numbers[~np.isin(numbers, _SENTINELS)]
+    if len(ordinary) in (0, len(numbers)):
+        return []
+    low, high = ordinary.min(), ordinary.max()
+    apart = [code for code in _SENTINELS if code > high + (high - low) / 4 or code < min(low, 0) - abs(min(low, 0))]
+    return [code for code in apart if (numbers == code).any()]
+
+
 def _natural(key: str) -> list[tuple[float, str]]:
     """Sorts 2 before 10."""
     pieces = re.findall(r"(^-?\d+(?:\.\d+)?|\d+)|(\D+)", key, re.ASCII)
@@ -174,5 +186,5 @@ def _natural(key: str) -> list[tuple[float, str]]:
 
 def _band_names(breaks: list[float]) -> list[str]:
     cuts = [f"{cut:.15g}" for cut in breaks]
-    between = [f"{low} to under {high}" for low, high in zip(cuts, cuts[1:], strict=False)]
+    between = [f"{low} to under {high}" for low, high in pairwise(cuts)]
     return [f"under {cuts[0]}", *between, f"{cuts[-1]} and over"]

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.cases.selection import Cases
-from analysis.cases.values import LOOKS_MISSING
+from analysis.cases.values import LOOKS_MISSING, likely_sentinels
 from analysis.design import Design, Model
 from analysis.estimates.summaries import Record
 from analysis.inference.mle import MaximumLikelihood
@@ -18,7 +18,6 @@ from analysis.study.text import fold
 
 SPARSE_CASES = 10
 FEW_CLUSTERS = 30
-_SENTINELS = (-9.0, -99.0, -999.0, -9999.0, 99.0, 999.0, 9999.0, 99999.0)
 
 
 def data_notes(cases: Cases, model: Model, fit: MaximumLikelihood | None) -> list[Record]:
@@ -39,16 +38,6 @@ def data_notes(cases: Cases, model: Model, fit: MaximumLikelihood | None) -> lis
 
 def has_both_outcomes(model: Model) -> bool:
     return bool(0 < model.events.sum() < model.trials.sum())
-
-
-def likely_sentinels(numbers: np.ndarray) -> list[float]:
-    """Values such as 999 or −99 that stand well apart from the rest, at either end."""
-    ordinary = numbers[~np.isin(numbers, _SENTINELS)]
-    if len(ordinary) in (0, len(numbers)):
-        return []
-    low, high = ordinary.min(), ordinary.max()
-    apart = [code for code in _SENTINELS if code > high + (high - low) / 4 or code < min(low, 0) - abs(min(low, 0))]
-    return [code for code in apart if (numbers == code).any()]
 
 
 def _variable_notes(cases: Cases, design: Design) -> Iterator[Record]:

@@ -111,24 +111,28 @@ def fit_headline(
     return Posterior(model, draws), found["summaries"], report
 
 
+def affordable_length(model: Model, thorough: bool = False) -> int:
+    """The draws a chain that keep a refit quick. A `thorough` one of a small model takes many more."""
+    rows = len(model.trials) * (1 if model.cluster is None else 12)
+    length = 8 if rows > 200_000 else 32 if rows > 20_000 else int(np.clip(80_000 // rows, 64, 400))
+    return length * (12 if thorough and rows < 2_000 else 1)
+
+
 def refit(
     model: Model,
     quantities: list[Quantity],
     rng: np.random.Generator,
     prior_sd: Array | None = None,
-    thorough: bool = False,
+    per_chain: int | None = None,
 ) -> list[Summary]:
     """A fresh exact fit, with as many draws as its size allows, checked on the quantities asked for."""
     sampler = _sampler(model, rng, model.design.prior_sd if prior_sd is None else prior_sd)
-    rows = len(model.trials) * (1 if model.cluster is None else 12)
-    per_chain = 8 if rows > 200_000 else 32 if rows > 20_000 else int(np.clip(80_000 // rows, 64, 400))
-    if thorough and rows < 2_000:
-        per_chain *= 12
+    length = per_chain or affordable_length(model)
     summaries: list[Summary] = []
 
     def shortfall(draws: Array) -> float:
         summaries[:], mixing = Posterior(model, draws).summarise(quantities)
-        return max(150, per_chain * CHAINS / 12) / min(m.ess for m in mixing)
+        return max(150, length * CHAINS / 12) / min(m.ess for m in mixing)
 
-    diagnostics.sample_until(sampler, per_chain, shortfall)
+    diagnostics.sample_until(sampler, length, shortfall)
     return summaries

@@ -30,6 +30,7 @@ class Summary:
     p_greater: float | None = None
     mcse: dict[str, float] | None = None
     note: str | None = None
+    median: float | None = None  # of a sampled coefficient, whose exponential is then a median too
 
     def mirrored(self, ratio: bool) -> "Summary":
         """The same contrast in the other direction."""
@@ -46,7 +47,7 @@ class Summary:
 
     def fields(self) -> Record:
         record = {name: getattr(self, name) for name in (*FIELDS, "mcse")}
-        return record | ({"note": self.note} if self.note else {})
+        return record | {name: getattr(self, name) for name in ("note", "median") if getattr(self, name) is not None}
 
 
 def records(quantity: Quantity, method: str, summary: Summary) -> list[Record]:
@@ -108,6 +109,8 @@ def from_draws(quantity: Quantity, working: Array) -> tuple[Summary, Mixing]:
     above = 1 - np.searchsorted(ordered, 0, side="right") / size
     errors["p_greater"] = max(error_of_mean(working > 0) if 0 < above < 1 else 0, 1 / size)
     fields = _assemble(quantity, mean, sd, points, above)
+    if quantity.kind == "coefficient":
+        fields["median"], errors["median"] = float(points[1]), float(reach[1] / 4)
     ess = (levels * (1 - levels) / np.maximum(level_errors, 1e-12) ** 2).min() if ordered[0] < ordered[-1] else size
     summary = Summary(**fields, mcse={name: errors[name] for name in fields})  # type: ignore[arg-type]
     return summary, Mixing(float(min(ess, 10 * size)), split_rhat(working), size)

@@ -113,7 +113,7 @@ def _curves(curves: Curves) -> figure.Figure:
     columns = 1 if count == 1 else 2 if count in (2, 4) else 3
     rows, left = math.ceil(count / columns), 0.25 if curves.density else 0.3
     gutter = 0.2 if curves.density else 0.5
-    width, height = (WIDTH - left - 0.2) / columns - gutter, (2.3, 1.6, 1.25)[columns - 1]
+    width, height = (WIDTH - left - 0.2) / columns - gutter, (1.9, 1.6, 1.25)[columns - 1]
     titles = [textwrap.fill(panel.title, int(width / _CHARACTER) + 1) for panel in curves.panels]
     head = 0.12 + 0.135 * max(len(title.splitlines()) for title in titles)
     total = rows * (height + head + 0.3) + 0.35
@@ -141,10 +141,13 @@ def _panel(axes: Axes, panel: Panel, curves: Curves, label_series: bool, most_ti
         _name_curves(axes, panel, curves)
     for index, (label, x) in enumerate(panel.marks):
         axes.axvline(x, color=GREY, linewidth=0.7, linestyle=":")
-        place = x, 0.99 - 0.1 * index
-        axes.text(*place, f"{label} ", transform=axes.get_xaxis_transform(), ha="right", va="top", color=GREY, size=7)
+        place = x, 0.99 - 0.12 * index
+        side = "left" if index else "right"
+        axes.text(*place, f" {label} ", transform=axes.get_xaxis_transform(), ha=side, va="top", color=GREY, size=7)
     if curves.log_y:
         axes.axhline(1, color=GREY, linewidth=0.7)
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high * (high / low) ** 0.15)
         _ratio_ticks(axes.yaxis, *axes.get_ylim(), most=6)
     else:
         axes.set_ylim(bottom=0)
@@ -160,8 +163,9 @@ def _panel(axes: Axes, panel: Panel, curves: Curves, label_series: bool, most_ti
 
 def _name_curves(axes: Axes, panel: Panel, curves: Curves) -> None:
     """Each curve's name in its own colour, in the upper corner that the curves leave emptier."""
-    quarter = max(1, len(panel.series[0].y) // 4)
-    left, right = (max(max(series.y[part]) for series in panel.series) for part in (slice(quarter), slice(-quarter, None)))
+    x = np.log(panel.series[0].x) if curves.log_x else np.array(panel.series[0].x)
+    tallest = np.max([series.y for series in panel.series], axis=0)
+    left, right = (tallest[np.abs(x - end) < np.ptp(x) / 3].max() for end in (x[0], x[-1]))
     for index, series in enumerate(panel.series):
         rule = ("——", "– –", "– · –", "· · ·")[index % len(DASHES)]
         axes.annotate(

@@ -1,6 +1,7 @@
 """A study's tables, figures and sentences, by name. Their wording lives in `templates/exhibits`."""
 
 import math
+import shlex
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.figures.model import Contours, Curves, Figure, Forest
 from analysis.prose import numbers
+from analysis.prose.quoting import find_record
 from analysis.prose.view import analyses_of, density_curves, unit_grid
 from analysis.results.document import Results
 from analysis.tables.model import Table, as_cell, printable
@@ -69,8 +71,10 @@ class Exhibits:
     def add(self, template: str, **more: Any) -> None:
         """Run a template, which describes exhibits by calling the functions given to it."""
         figures = {"forest": self._figure(Forest), "curves": self._figure(Curves), "contours": self._figure(Contours)}
-        builders = {"table": self._table, "text": self._text, "value": self._value, **figures}
-        environment().get_template(template).render(**self.context, **builders, **more)
+        builders: dict[str, Any] = {"table": self._table, "text": self._text, "value": self._value, **figures}
+        context = self.context
+        builders["find"] = lambda name: find_record(context["analyses"], shlex.split(name))
+        environment().get_template(template).render(**context, **builders, **more)
         self.tables = {name: table for name, table in self.tables.items() if table.rows}
         self.figures = {name: figure for name, figure in self.figures.items() if figure}
 

@@ -38,7 +38,7 @@ def count(value: float | None) -> Cell:
 
 
 def tally(part: int, whole: int) -> Cell:
-    return Cell(f"{part:,} of {whole:,}", (str(part), str(whole)), ("", " (of)"))
+    return Cell(f"{part:,} of {whole:,}", (str(part), str(whole)), (" (count)", " (out of)"))
 
 
 def precise(value: float | None, sd: float | None) -> Cell:
@@ -130,6 +130,11 @@ def chance(record: Record | None) -> Cell:
     return estimate(record, "p_greater", "coefficient")
 
 
+def significant(record: Record) -> bool:
+    """In the sense of Weiss et al., for mirroring their tables alone."""
+    return not 0.05 <= record["p_greater"] <= 0.95
+
+
 def odds_range(log_sd: float) -> str:
     """What a normal prior on a log odds ratio is 95% sure of."""
     reach = math.exp(min(1.959964 * log_sd, 700))
@@ -151,5 +156,5 @@ def listing(items: Iterable[object], last: str = "and") -> str:
 
 TEMPLATE_FUNCTIONS = (
     chance, count, estimate, exactly, fixed, interval, listing, observed, odds_range, p_value, plural, precise,
-    ratio, share, span, stacked, tally,
+    ratio, share, significant, span, stacked, tally,
 )  # fmt: skip

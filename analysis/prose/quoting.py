@@ -23,7 +23,7 @@ def words_for(record: Record) -> list[str]:
     return words
 
 
-def quote(analyses: dict[str, AnalysisView], part: str, words: list[str]) -> str:
+def find_record(analyses: dict[str, AnalysisView], words: list[str]) -> Record:
     name, *words = words or [""]
     if name not in analyses:
         raise InputError(f"there is no analysis {name!r}. {suggest(name, analyses)}")
@@ -38,6 +38,11 @@ def quote(analyses: dict[str, AnalysisView], part: str, words: list[str]) -> str
     if record is None:
         choices = (" ".join(words_for(other)) for other in alike or records)
         raise InputError(f"analysis {name!r} has no {' '.join(words)!r}. {suggest(' '.join(words), choices)}")
+    return record
+
+
+def quote(analyses: dict[str, AnalysisView], part: str, words: list[str]) -> str:
+    record = find_record(analyses, words)
     if record[PARTS[part]] is None:
         raise InputError(f"this estimate has no `{part}`. {record.get('note', 'Quote another part of it.')}")
     unit = "%" * (record["quantity"] in numbers.CHANCES)

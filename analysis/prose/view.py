@@ -8,6 +8,8 @@ from typing import Any
 
 from analysis.results.document import Record, Results, key_of
 
+_EXPONENTIATED = {"estimate": "median", "lower": "lower", "upper": "upper"}
+
 
 def slugs(names: Iterable[str]) -> dict[str, str]:
     """A distinct name for each, safe in a file name or an anchor."""
@@ -36,6 +38,10 @@ class AnalysisView:
         if name.startswith("_") or name not in self._details:
             raise AttributeError(name)
         return self._details[name]
+
+    @property
+    def called(self) -> str:
+        return f"“{self.label}”"
 
     @property
     def headline(self) -> str:
@@ -84,6 +90,12 @@ class AnalysisView:
             for record in self.select("odds_ratio", term)
             if record["versus"] == contrast["versus"] and record["at"].get(term) == contrast["at"].get(term)
         ]
+
+    @staticmethod
+    def exponentiated(coefficient: Record) -> Record:
+        """A coefficient's median and limits as odds."""
+        odds = {name: math.exp(coefficient[source]) for name, source in _EXPONENTIATED.items()}
+        return {"quantity": "odds_ratio", **odds, "mcse": {name: odds[name] * coefficient["mcse"][source] for name, source in _EXPONENTIATED.items()}}
 
     def rates(self, finding: Record) -> list[Record | None]:
         term = finding["term"]

@@ -5,7 +5,9 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, ValidationError
 
 from analysis import limits
 from analysis.errors import InputError, suggest
@@ -22,7 +24,6 @@ Record = dict[str, Any]
 Key = tuple[str, str, str, str, frozenset[tuple[str, str]], frozenset[tuple[str, str]]]
 
 FIGURES = ("estimate", "sd", "lower", "upper", "p_greater")
-_SECTIONS = {"title": str, "synthetic": bool, "analyses": dict, "details": dict, "provenance": dict, "estimates": list}
 
 
 def key_of(record: Record) -> Key:
@@ -90,6 +91,56 @@ class Results:
         Path(path).write_bytes(self.to_json().encode())
 
 
+class _Identity(BaseModel, strict=True):
+    term: str
+    at: dict[str, str | int]
+    versus: dict[str, str]
+
+
+class _Estimate(_Identity):
+    analysis: str
+    quantity: str
+    method: str
+    estimate: float | None
+    sd: float | None
+    lower: float | None
+    upper: float | None
+    p_greater: float | None
+    mcse: dict[str, float] | None
+    median: float | None = None
+
+
+class _Finding(_Identity):
+    verdict: str
+
+
+class _Details(BaseModel):
+    findings: list[_Finding] = []
+
+
+class _File(BaseModel):
+    file: str
+    sha256: str
+
+
+class _Provenance(BaseModel):
+    data: list[_File]
+    settings: Record
+    seed: int
+    versions: dict[str, str]
+    platform: str
+
+
+class _Document(BaseModel):
+    """As much of the format as `verify` and `diff` rely on."""
+
+    format: Literal[1]
+    analyses: Record
+    details: dict[str, _Details]
+    provenance: _Provenance
+    estimates: list[_Estimate]
+
+
 def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a number in strict JSON")
 
@@ -105,14 +156,10 @@ def load(path: str | os.PathLike[str]) -> Results:
     version = document.get("format") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{path}: format {version} is newer than this release reads. Upgrade skeptical-priors.")
-    if version != FORMAT or not all(isinstance(document.get(name), kind) for name, kind in _SECTIONS.items()):
-        raise InputError(f"{path}: this is not a whole results file of format {FORMAT}. {remedy}")
-    for number, record in enumerate(document["estimates"], 1):
-        try:
-            hash(key_of(record))
-            errors = (record.get("mcse") or {}).values()
-            for figure in (*(record[name] for name in FIGURES), *errors):
-                _ = figure is None or abs(figure)
-        except (KeyError, TypeError, AttributeError):
-            raise InputError(f"{path}: estimate number {number} lacks a field, or has one of the wrong type. {remedy}") from None
+    try:
+        _Document.model_validate(document)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "its top"
+        raise InputError(f"{path}: this is not a results file of format {FORMAT} (at {place}: {fault['msg']}). {remedy}") from None
     return Results(document)

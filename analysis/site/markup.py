@@ -5,6 +5,7 @@ Markdown or a Quarto shortcode could act on.
 """
 
 import re
+import textwrap
 from functools import cache
 from typing import Any
 
@@ -31,6 +32,12 @@ def padding(cell: Cell, most_decimals: int) -> float:
     return most_decimals - cell.decimals + (0.5 if most_decimals and not cell.decimals else 0)
 
 
+def heading_lines(heading: str) -> list[str]:
+    """A heading broken early. Typst would otherwise widen its column at the cost of the labels'."""
+    width = max(12, len(heading) // 2 + 2) if len(heading) < 30 else 18
+    return textwrap.wrap(heading, width, break_long_words=False, break_on_hyphens=False) or [""]
+
+
 @cache
 def _environment(suffix: str) -> Environment:
     jinja = environment().overlay()
@@ -42,4 +49,4 @@ def markup(template: str, suffix: str, **context: Any) -> str:
     if isinstance(table := context.get("table"), Table):
         columns = range(len(table.headings))
         context["layout"] = [table.is_numeric(i) for i in columns], [table.most_decimals(i) for i in columns]
-    return _environment(suffix).get_template(f"formats/{template}.{suffix}.j2").render(padding=padding, **context)
+    return _environment(suffix).get_template(f"formats/{template}.{suffix}.j2").render(padding=padding, heading_lines=heading_lines, **context)

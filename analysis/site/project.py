@@ -16,7 +16,7 @@ from analysis.site.report import Report
 # Stands for the report's title, which Quarto would otherwise read as Markdown.
 TITLE = "SKEPTICREPORTTITLE"
 PDF_SOURCE = "report/full.qmd"
-_PDF_LINK = re.compile(r'<li class="sidebar-item">(?:(?!</li>).)*?report\.pdf.*?</li>', re.DOTALL)
+_PDF_LINK = re.compile(r'<p class="pdf-link">.*?</p>', re.DOTALL)
 _MODULE_SCRIPT = re.compile(r'<script src="[^"]*site_libs/quarto-html/[^"]*" type="module"></script>\n?')
 
 

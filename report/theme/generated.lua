@@ -19,7 +19,7 @@ M.root = (quarto.project.offset == "." or quarto.project.offset == "") and "" or
 
 function M.block(name, after)
   local text = read(name .. "." .. M.suffix):gsub("{root}", M.root):gsub("%s+$", "")
-  return pandoc.RawBlock(M.format, text .. (after or "") .. "\n")
+  return pandoc.RawBlock(M.format, text .. (after or "") .. "\n\n")
 end
 
 return M

@@ -1,6 +1,6 @@
 -- Chapter and section numbers, and references that work across the pages of the site.
 local generated = require("generated")
-local chapter, section = nil, 0
+local chapter, section, page_title = nil, 0, nil
 
 local function Cite(cite)
   local anchor = cite.citations[1].id
@@ -15,7 +15,7 @@ local function Header(header)
   local number
   if header.level == 1 and generated.index.chapters[header.identifier] then
     chapter, section = generated.index.chapters[header.identifier], 0
-    number = chapter
+    number, page_title = chapter, pandoc.utils.stringify(header.content)
   elseif header.level == 1 then
     -- A page is one chapter, so an author's further top headings become its sections.
     header.level = 2
@@ -33,4 +33,9 @@ local function Header(header)
   return header
 end
 
-return { { Cite = Cite, Header = Header } }
+local function Meta(meta)
+  meta.pagetitle = page_title
+  return meta
+end
+
+return { { Cite = Cite, Header = Header, Meta = Meta } }

@@ -36,8 +36,8 @@
   columns: aligns.len(),
   align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
   stroke: (x, y) => if y == 0 { (top: 0.8pt, bottom: 0.4pt) },
-  inset: (x: 0.55em, y: 0.34em),
-  table.header(..headings.map(strong)),
+  inset: (x: 0.65em, y: 0.34em),
+  table.header(..headings.map(lines => strong(lines.join(linebreak())))),
   ..cells,
   table.hline(stroke: 0.8pt),
 )
@@ -81,4 +81,9 @@
 
 #show outline.entry.where(level: 1): set block(above: 1em)
 #show outline.entry.where(level: 1): set text(weight: "bold")
-#{ set text(9.5pt); outline(title: [Contents], depth: 2, indent: 1.2em) }
+#heading(outlined: false, bookmarked: true)[Contents]
+#context {
+  set text(9.5pt)
+  let entries = query(heading).filter(it => it.level <= 2).len()
+  columns(if entries > 46 { 2 } else { 1 }, outline(title: none, depth: 2, indent: 1.2em))
+}

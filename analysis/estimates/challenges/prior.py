@@ -8,7 +8,7 @@ from scipy.interpolate import PchipInterpolator
 from analysis.design import Design, Term
 from analysis.estimates.challenges.findings import Finding, Headline, Margin, both_ways, direction_of
 from analysis.estimates.quantities import Quantity, odds_ratios
-from analysis.estimates.sampled import refit, stream
+from analysis.estimates.sampled import affordable_length, refit, stream
 from analysis.estimates.summaries import Record, Summary
 from analysis.inference.likelihood import Array
 
@@ -73,7 +73,7 @@ class _Ladder:
         if rung not in (self._thorough if thorough else self.fits):
             self._thorough |= {rung} if thorough else set()
             model, rng = self._fitted.posterior.model, stream(self._seed, self._fitted.name, self._name, rung)
-            self.fits[rung] = refit(model, self._contrasts, rng, _scaled(model.design, self._name, 2**rung), thorough)
+            self.fits[rung] = refit(model, self._contrasts, rng, _scaled(model.design, self._name, 2**rung), affordable_length(model, thorough))
 
     def _margin(self, index: int, rung: float) -> Margin:
         return Margin.of(self._contrasts[index], self.fits[rung][index], direction_of(self.fits[0][index]))

@@ -1,0 +1,40 @@
+"""The bundled report on the two papers: the pages in `report/`, over the studies in `data/`."""
+
+import json
+from collections.abc import Callable
+
+import yaml
+
+from analysis.papers.studies import STUDIES, Bundled, fit_bundled
+from analysis.prose.exhibits import Exhibits
+from analysis.site.author_pages import read_page
+from analysis.site.project import packaged
+from analysis.site.report import Front, Page, Part, Report
+
+FRONT = Front(
+    "Skeptical priors and disparity in capital cases",
+    "Weiss, Berk, Li and Farrell-Ross (1999) and Downey (2020), recomputed and extended",
+)
+
+
+def _part(name: str, bundled: Bundled) -> Part:
+    exhibits = Exhibits.of(bundled.results)
+    if not bundled.side:
+        return Part(exhibits, name)
+    exhibits.add(f"papers/{name}.j2", side=bundled.side)
+    return Part(exhibits, name, {"side-calculations.json": json.dumps(bundled.side, allow_nan=False) + "\n"})
+
+
+def bundled_pages() -> list[Page]:
+    folder, pages = packaged("report"), []
+    chapters = yaml.safe_load((folder / "chapters.yml").read_bytes())["website"]["sidebar"]["contents"]
+    for chapter in chapters:
+        # The front page has to stand at the project's root, where it only includes the summary.
+        source = "_summary.qmd" if chapter["href"] == "index.qmd" else chapter["href"].removeprefix("report/")
+        title = chapter["text"].split(maxsplit=1)[1]
+        pages.append(Page(chapter["href"], title, read_page(folder / source), f"report/{source}"))
+    return pages
+
+
+def bundled_report(fit: Callable[[str], Bundled] = fit_bundled) -> Report:
+    return Report(FRONT, bundled_pages(), [_part(name, fit(name)) for name in STUDIES])

@@ -1,0 +1,54 @@
+"""The steps before and after a bare `quarto render` or `quarto preview` at the root of a checkout."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from analysis.errors import SkepticError
+from analysis.site.fragments import GENERATED
+from analysis.site.output import write_manifest
+from analysis.site.project import finish
+
+
+def before(project: Path) -> None:
+    from analysis.papers.studies import Bundled, fit_bundled
+    from analysis.results.document import Results
+    from analysis.site import fragments
+    from analysis.site.bundled import bundled_report
+    from analysis.site.placement import read_placements
+
+    sources = sorted([*project.glob("analysis/**/*.py"), *project.glob("data/*/*")])
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+    def fit(name: str) -> Bundled:
+        """A preview runs this at every save, so it reuses the fits while code and data are unchanged."""
+        saved = project / GENERATED / "fits" / f"{name}-{digest}.json"
+        if os.environ.get("QUARTO_PROJECT_RENDER_ALL") or not saved.exists():
+            bundled = fit_bundled(name)
+            fragments.write_text(saved, json.dumps([bundled.results.document, bundled.side]))
+            return bundled
+        document, side = json.loads(saved.read_bytes())
+        return Bundled(Results(document), side)
+
+    report = bundled_report(fit)
+    placements = read_placements(report)
+    shutil.rmtree(project / GENERATED / "public", ignore_errors=True)
+    fragments.write_fragments(report, placements, project)
+    fragments.draw_figures(report, placements, project, for_pdf=True)
+    fragments.write_downloads(report, placements, project)
+
+
+def after(project: Path) -> None:
+    site = project / os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "_site")
+    finish(project, site)
+    write_manifest(site)
+
+
+if __name__ == "__main__":
+    try:
+        {"before": before, "after": after}[sys.argv[1]](Path.cwd())
+    except SkepticError as error:
+        sys.exit(str(error))
