@@ -28,7 +28,9 @@ app = typer.Typer(
 
 StudyPath = Annotated[Path, typer.Argument(help="The study file.")]
 ResultsPath = Annotated[Path, typer.Argument(help="A results.json.")]
-Trust = Annotated[bool, typer.Option("--trust", help="Allow pages, which can run code, and files outside the study's folder.")]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Allow pages, which can run code, and files outside the study's folder.")
+]
 
 
 class Format(StrEnum):
@@ -74,7 +76,11 @@ def _working() -> Iterator[None]:
         raise
     except (SkepticError, OSError) as error:
         progress.close()
-        message = f"{error.filename}: {error.strerror}. Check the path and its permissions." if isinstance(error, OSError) else str(error)
+        message = (
+            f"{error.filename}: {error.strerror}. Check the path and its permissions."
+            if isinstance(error, OSError)
+            else str(error)
+        )
         typer.echo("\n".join(map(printable, message.splitlines())), err=True)
         raise typer.Exit(getattr(error, "exit_status", InputError.exit_status)) from None
     finally:
@@ -106,7 +112,9 @@ def init(
 @app.command()
 def fit(
     study: StudyPath,
-    json: Annotated[str | None, typer.Option(metavar="FILE", help="Also write the results here. With -, print them alone.")] = None,
+    json: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Also write the results here. With -, print them alone.")
+    ] = None,
     trust: Trust = False,
 ) -> None:
     """Fit a study, and print its findings and main tables."""
@@ -133,7 +141,9 @@ def _refuse_to_overwrite(path: Path) -> None:
     if path.is_file():
         with path.open("rb") as file:
             if (opening := file.read(40).strip()) and not opening.startswith(b"{"):
-                raise InputError(f"{path}: this file exists and is not JSON, so it is left alone. Choose another --json.")
+                raise InputError(
+                    f"{path}: this file exists and is not JSON, so it is left alone. Choose another --json."
+                )
 
 
 def _print(results: "Results") -> None:
@@ -141,12 +151,16 @@ def _print(results: "Results") -> None:
 
     from analysis.prose.terminal import print_results
 
-    print_results(results, Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160))
+    print_results(
+        results, Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
+    )
 
 
 @app.command()
 def render(
-    study: Annotated[Path | None, typer.Argument(help="The study file. Without one, the bundled report is built.")] = None,
+    study: Annotated[
+        Path | None, typer.Argument(help="The study file. Without one, the bundled report is built.")
+    ] = None,
     out: Annotated[Path, typer.Option(help="The folder to build. It is replaced whole.")] = Path("_site"),
     to: Annotated[Format | None, typer.Option(help="One format alone. Default: both.")] = None,
     paper: Annotated[Paper | None, typer.Option(help="The PDF's paper size. Default: the study's, or letter.")] = None,

@@ -188,7 +188,9 @@ def weighted_median(values: Array, weights: Array) -> float:
     return float(values[order[middle]].mean())
 
 
-def _predictor(study_file: StudyFile, analysis: str, name: str, decoded: Decoded, counts: Array) -> tuple[Predictor, Array]:
+def _predictor(
+    study_file: StudyFile, analysis: str, name: str, decoded: Decoded, counts: Array
+) -> tuple[Predictor, Array]:
     declared = study_file.study.variables[name]
     if declared.type == "number":
         center = weighted_median(decoded.values, counts) if declared.center is None else declared.center

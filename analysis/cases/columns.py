@@ -61,7 +61,9 @@ class Column:
         row, origin, others = int(np.argmax(rows)), self.origin, int(rows.sum()) - 1
         cell = str(self.values[self.codes[row]])[:80]
         more = f" ({others:,} more rows have a like fault.)" if others else ""
-        return InputError(f"{origin.file}, {origin.unit} {origin.lines[row]}, column {self.name!r}: {cell!r} {problem}{more}")
+        return InputError(
+            f"{origin.file}, {origin.unit} {origin.lines[row]}, column {self.name!r}: {cell!r} {problem}{more}"
+        )
 
     def taken(self, rows: Array, origin: Origin) -> "Column":
         """The column at other rows, blank where a row is −1."""

@@ -72,7 +72,9 @@ def _disagreeing(first: Column, second: Column) -> int:
     numbering: dict[str, int] = dict.fromkeys(MISSING_CODES, -1)
 
     def numbered(column: Column) -> Array:
-        return np.array([numbering.setdefault(TRUTH.get(key, key), len(numbering)) for key in column.keys])[column.codes]
+        return np.array([numbering.setdefault(TRUTH.get(key, key), len(numbering)) for key in column.keys])[
+            column.codes
+        ]
 
     ours, theirs = numbered(first), numbered(second)
     return int(((ours != theirs) & (ours >= 0) & (theirs >= 0)).sum())

@@ -12,7 +12,9 @@ from analysis.errors import InputError
 from analysis.study.text import fold
 
 MOST_LEVELS = 60
-_IDENTIFIER = re.compile(r"(^|[\W_])(id|ids|identifier|key|uuid|ssn|docket|zip|phone)$|^id[\W_]|^case[\W_]*(no|num|number|#)\W*$")
+_IDENTIFIER = re.compile(
+    r"(^|[\W_])(id|ids|identifier|key|uuid|ssn|docket|zip|phone)$|^id[\W_]|^case[\W_]*(no|num|number|#)\W*$"
+)
 _PERSONAL = re.compile(r"(^|[\W_])(names?|surname|address|e-?mail|notes?|comments?|remarks?)$")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ t].*)?")
 _NUMERIC = re.compile(r"[-+−]?[\d.,' ]*\d[\d.,' ]*(e[-+]?\d+)?")
@@ -42,7 +44,9 @@ def profile(column: Column, counts: Array) -> Profile:
         found.reason = "identifier"
     elif opening and all(map(_DATE.fullmatch, opening)):
         found.reason = "date"
-    elif len(opening - words) > 2 and len(words) <= len(opening) / 4 + sum(map(bool, map(LOOKS_MISSING.fullmatch, words))):
+    elif len(opening - words) > 2 and len(words) <= len(opening) / 4 + sum(
+        map(bool, map(LOOKS_MISSING.fullmatch, words))
+    ):
         _as_number(found, column, counts, sorted(word for word in words if LOOKS_MISSING.fullmatch(word)))
     else:
         _as_levels(found, reading, personal=bool(_PERSONAL.search(name)))

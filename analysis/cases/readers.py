@@ -6,6 +6,7 @@ import hashlib
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -78,7 +79,7 @@ def _read_delimited(text: str, name: str, needs: Needs) -> Sheet:
 
 
 def _cell_text(cell: Any) -> str:
-    if isinstance(cell, float | np.floating) and cell.is_integer() and abs(cell) < 1e16:
+    if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 1e16:
         return str(int(cell))
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return cell.date().isoformat()
@@ -87,20 +88,37 @@ def _cell_text(cell: Any) -> str:
     return str(cell)
 
 
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    """A cell merged down several rows shows its value in all of them, though only the first stores it."""
+    repeats: dict[int, list[int]] = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
+            repeats[row].append(left - sheet.start[1])
+    above: list[str] = []
+    for index, cells in enumerate(sheet.iter_rows()):
+        texts = [cell if isinstance(cell, str) else _cell_text(cell) for cell in cells]
+        for column in repeats.get(index, ()) if any(texts) else ():
+            if 0 <= column < len(above):
+                texts[column] = above[column]
+        above = texts if any(texts) else above
+        yield index + 1, texts
+
+
 def _read_workbook(content: bytes, name: str, needs: Needs, wanted: str | None) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook
 
     def rows_of(title: str) -> Iterator[Row]:
-        sheet = book.get_sheet_by_name(title)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=not name.lower().endswith(".ods"))
         refuse_size(name, sheet.height - 1, sheet.width)
-        for number, cells in enumerate(sheet.iter_rows() if sheet.height else [], 1):
-            yield number, [cell if isinstance(cell, str) else _cell_text(cell) for cell in cells]
+        return _sheet_rows(sheet) if sheet.start else iter(())
 
     try:
         if zipfile.is_zipfile(io.BytesIO(content)):
             unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
             if unpacked > limits.FILE_BYTES:
-                raise InputError(f"{name}: unpacked, it is past the limit of {limits.FILE_BYTES:,} bytes. Save it as CSV.")
+                raise InputError(
+                    f"{name}: unpacked, it is past the limit of {limits.FILE_BYTES:,} bytes. Save it as CSV."
+                )
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = book.sheet_names
         if wanted is not None:
@@ -111,10 +129,14 @@ def _read_workbook(content: bytes, name: str, needs: Needs, wanted: str | None) 
             found = {title: find_header(list(islice(rows_of(title), HEADER_SEARCH)), needs)[1][0] for title in titles}
             titles = [title for title in titles if found[title] == max(found.values())]
             if len(titles) > 1:
-                raise InputError(f"{name}: the cases could be on any of the sheets {quoted(titles)}. Name one as `sheet`.")
+                raise InputError(
+                    f"{name}: the cases could be on any of the sheets {quoted(titles)}. Name one as `sheet`."
+                )
         return assemble(rows_of(titles[0]), Origin(name, np.empty(0, int), "row"), needs)
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{name}: this cannot be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
+        raise InputError(
+            f"{name}: this cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
 
 
 def _load_frame(path: Path, name: str, kind: str) -> tuple[Any, dict[str, dict[Any, str]]]:

@@ -92,7 +92,7 @@ def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
 
     kept, variables = flow.rows, {}
     with collecting(problems, ("outcome",)):
-        reading = source.reading(source.outcome.column, kept)
+        reading = source.reading(source.outcome.column, kept, source.outcome.missing)
         outcome = reading.two_way(source.outcome.event, source.outcome.non_event, ("event", "non_event"))
     for variable in analysis.variables:
         with collecting(problems, ("variables", variable)):
@@ -124,7 +124,9 @@ def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
         flow=flow.steps,
         missingness=_missingness(source.counts * kept, outcome, variables, focus),
         unknown_focus={
-            variable: _unknown_focus(source, variable, filters, outcome, [d for _, _, d in required if d is not decoded])
+            variable: _unknown_focus(
+                source, variable, filters, outcome, [d for _, _, d in required if d is not decoded]
+            )
             for variable, decoded in focus.items()
             if decoded.levels
         },

@@ -71,7 +71,7 @@ def _uses(study: Study, data: Data, outcome: Outcome) -> Iterator[tuple[Place, s
         yield ("data", "keep", column), column, values
     for name, variable in study.variables.items():
         gathered = [value for values in variable.gathered.values() for value in values]
-        yield ("variables", name), study.column_of(name), gathered + (variable.is_ or []) + (variable.is_not or [])
+        yield (("variables", name), study.column_of(name), gathered + (variable.is_ or []) + (variable.is_not or []))
     for name, analysis in study.analyses.items():
         for column, values in analysis.keep.items():
             yield ("analyses", name, "keep", column), column, values
@@ -110,6 +110,6 @@ def load_source(study_file: StudyFile) -> Source:
     if not 0 < counts.sum() <= limits.CASES:
         raise lines.error(
             ("data", "count"),
-            f"the counts add up to {counts.sum():,.0f} cases, and the limits are 1 and {limits.CASES:,}. Check the column.",
+            f"the counts add up to {counts.sum():,.0f} cases, outside 1 to {limits.CASES:,}. Check the column.",
         )
     return Source(study_file, data, outcome, sheet, counts, named, steps, hashes)

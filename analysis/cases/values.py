@@ -104,7 +104,9 @@ class Reading:
             no_keys = set()
         if not yes_keys and no is None:
             # A value that never occurs is a slip, unless the column has just one, plainly different, value.
-            slip = get_close_matches(fold(yes[0]), others, cutoff=0.75) or (others & TRUTH.keys() and fold(yes[0]) not in TRUTH)
+            slip = get_close_matches(fold(yes[0]), others, cutoff=0.75) or (
+                others & TRUTH.keys() and fold(yes[0]) not in TRUTH
+            )
             if slip or others - no_keys:
                 raise InputError(
                     f"{yes[0]!r}, under `{keys[0]}`, never occurs in column {self.column.name!r}, whose values are "

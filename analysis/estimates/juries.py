@@ -48,7 +48,9 @@ class JuryStudy:
         sizes = records.members.sum(axis=1).tolist()
         trials = [
             (Jury(tuple(members), size - (declared.needed or size)), convicted)
-            for members, size, convicted in zip(records.members.tolist(), sizes, records.convicted.tolist(), strict=True)
+            for members, size, convicted in zip(
+                records.members.tolist(), sizes, records.convicted.tolist(), strict=True
+            )
         ]
         size = max(Counter(sizes).items(), key=lambda item: item[::-1])[0]
         total = sum(declared.population.values())

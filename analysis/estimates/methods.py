@@ -15,7 +15,9 @@ from analysis.inference.hamiltonian import CHAINS
 from analysis.inference.likelihood import Array
 from analysis.inference.mle import MaximumLikelihood
 
-NOT_IDENTIFIED = "The data do not identify it: it involves a column for every level, collinear columns or an empty cell."
+NOT_IDENTIFIED = (
+    "The data do not identify it: it involves a column for every level, collinear columns or an empty cell."
+)
 SEPARATED = "The outcome is separated, so there is no finite maximum likelihood estimate."
 AT_LIMIT = "Separated cases enter at their limit of 0 or 1, with no uncertainty, so the interval is too narrow."
 _NORMAL_DRAWS_PER_CHAIN = 250
@@ -48,7 +50,7 @@ def maximum_likelihood(model: Model, fit: MaximumLikelihood, quantities: list[Qu
 
 
 def why_not_estimable(fit: MaximumLikelihood, rows: Array) -> list[str | None]:
-    hidden, infinite = (space.unseen(rows).any(axis=1) for space in (fit.identified, fit.finite))
+    hidden, infinite = (np.count_nonzero(space.unseen(rows), axis=1) for space in (fit.identified, fit.finite))
     return [NOT_IDENTIFIED if h else SEPARATED if i else None for h, i in zip(hidden, infinite, strict=True)]
 
 
@@ -63,7 +65,7 @@ def approximate(
     return [
         from_draws(quantity, next(rates))[0]
         if quantity.row is None
-        else from_normal(quantity, quantity.row @ normal.mean, float(np.linalg.norm(quantity.row @ normal.root)))
+        else from_normal(quantity, float(quantity.row @ normal.mean), float(np.linalg.norm(quantity.row @ normal.root)))
         for quantity in quantities
     ]
 

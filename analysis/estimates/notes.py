@@ -75,7 +75,10 @@ def _other_separation(model: Model, fit: MaximumLikelihood, cells: list[Record])
     """Cases that a number, or several variables together, predict perfectly."""
     unexplained = fit.separated.copy()
     for note in (note for note in cells if note["kind"] == "separated"):
-        inside = [model.values[name] == model.design.predictors[name].levels.index(level) for name, level in note["at"].items()]
+        inside = [
+            model.values[name] == model.design.predictors[name].levels.index(level)
+            for name, level in note["at"].items()
+        ]
         unexplained &= ~np.all(inside, axis=0)
     if unexplained.any():
         design, names = model.design, []

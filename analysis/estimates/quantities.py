@@ -70,7 +70,9 @@ def level_pairs(predictor: Predictor, all_pairs: bool) -> list[tuple[int, int]]:
     return [(level, predictor.held) for level in indices if level != predictor.held]
 
 
-def _sides(design: Design, name: str, pair: tuple[int, int], given: dict[str, int]) -> tuple[dict[str, str], ...]:
+def _sides(
+    design: Design, name: str, pair: tuple[int, int], given: dict[str, int]
+) -> tuple[dict[str, str], dict[str, str]]:
     return design.named({name: pair[0], **given}), design.named({name: pair[1]})
 
 
@@ -90,7 +92,7 @@ def odds_ratios(design: Design, name: str, pairs: list[tuple[int, int]]) -> list
         )
     first, second = (design.rows([{name: pair[side], **given} for pair, given in cases]) for side in (0, 1))
     return [
-        Quantity("odds_ratio", name, *_sides(design, name, pair, given), row=row, levels=pair)  # type: ignore[misc]
+        Quantity("odds_ratio", name, *_sides(design, name, pair, given), row=row, levels=pair)
         for (pair, given), row in zip(cases, first - second, strict=True)
     ]
 

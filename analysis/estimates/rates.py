@@ -1,6 +1,7 @@
 """Adjusted rates: set a variable to one level for every case, and average the cases' probabilities."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -50,7 +51,7 @@ class Rates:
             rates = np.hstack(both(lambda part: self._at(part, np.float32), points[:, :half], points[:, half:]))
         return np.clip(rates, 1e-300, 1 - 1e-16)
 
-    def _at(self, points: Array, dtype: type) -> Array:
+    def _at(self, points: Array, dtype: Any) -> Array:
         # Only departures from the centre are rounded, so single precision costs about one part in a million.
         centre = points.mean(axis=1)
         away = (centre[:, None] - points).astype(dtype)

@@ -43,7 +43,7 @@ class Summary:
             if other in self.mcse
         }
         p_greater = None if self.p_greater is None else 1 - self.p_greater
-        return replace(self, **flipped, p_greater=p_greater, mcse=errors)  # type: ignore[arg-type]
+        return replace(self, **flipped, p_greater=p_greater, mcse=errors)
 
     def fields(self) -> Record:
         record = {name: getattr(self, name) for name in (*FIELDS, "mcse")}
@@ -97,7 +97,9 @@ def from_draws(quantity: Quantity, working: Array) -> tuple[Summary, Mixing]:
     points = quantile(levels)
     level_errors = np.array([error_of_mean(working <= point) for point in points])
     # The quantile function's slope is taken over two errors each way, which steadies it.
-    reach = quantity.natural(quantile(levels + 2 * level_errors)) - quantity.natural(quantile(levels - 2 * level_errors))
+    reach = quantity.natural(quantile(levels + 2 * level_errors)) - quantity.natural(
+        quantile(levels - 2 * level_errors)
+    )
     errors = dict(zip(("lower", "estimate", "upper"), (reach / 4).tolist(), strict=True))
     mean = sd = math.nan
     if quantity.kind not in RATIOS:

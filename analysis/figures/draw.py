@@ -50,7 +50,15 @@ def draw(description: Figure, path: Path, extra_fonts: Sequence[str] = ()) -> No
         painters: dict[type, Any] = {Forest: _forest, Curves: _curves, Contours: _contours}
         canvas = painters[type(description)](description)
         if description.simulated:
-            canvas.text(0.995, 1 - 0.03 / canvas.get_figheight(), "SIMULATED CASES", ha="right", va="top", color=PALETTE[1], weight="bold")
+            canvas.text(
+                0.995,
+                1 - 0.03 / canvas.get_figheight(),
+                "SIMULATED CASES",
+                ha="right",
+                va="top",
+                color=PALETTE[1],
+                weight="bold",
+            )
         canvas.savefig(path, format="svg", metadata={"Date": None, "Creator": None, "Title": description.caption})
 
 
@@ -69,7 +77,9 @@ def _ratio_ticks(axis: Axis, low: float, high: float, most: int) -> None:
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
     ticks: list[float] = []
     for steps in ((1, 1.2, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
-        ticks = [tick for power in range(first, last + 1) for step in steps if low <= (tick := step * 10.0**power) <= high]
+        ticks = [
+            tick for power in range(first, last + 1) for step in steps if low <= (tick := step * 10.0**power) <= high
+        ]
         if len(ticks) <= most:
             break
     else:
@@ -85,14 +95,28 @@ def _forest(forest: Forest) -> figure.Figure:
     depths = np.array([0.07 + 0.13 * (label.count("\n") + 1) for label in labels])
     centres, height = np.cumsum(depths) - depths / 2, depths.sum()
     canvas = figure.Figure((WIDTH, height + 0.7))
-    named = [line for label, (_, values, _) in zip(labels, forest.lines, strict=True) if values for line in label.splitlines()]
+    named = [
+        line
+        for label, (_, values, _) in zip(labels, forest.lines, strict=True)
+        if values
+        for line in label.splitlines()
+    ]
     left = 0.35 + _CHARACTER * max(map(len, named), default=0)
     axes = _axes(canvas, left, 0.48, WIDTH - left - 0.3, height)
     for label, centre, (_, values, strong) in zip(labels, centres, forest.lines, strict=True):
         place = (0.17 if values else 0.03) / WIDTH, (0.48 + height - centre) / (height + 0.7)
         backing = None if values else {"color": "white", "pad": 1}
-        canvas.text(*place, label, va="center", weight="bold" if strong else None, style=None if values else "italic", bbox=backing)
-    drawn = [(centre, *values, strong) for centre, (_, values, strong) in zip(centres, forest.lines, strict=True) if values]
+        canvas.text(
+            *place,
+            label,
+            va="center",
+            color=PALETTE[1] if strong else "black",
+            style=None if values else "italic",
+            bbox=backing,
+        )
+    drawn = [
+        (centre, *values, strong) for centre, (_, values, strong) in zip(centres, forest.lines, strict=True) if values
+    ]
     y, lower, estimate, upper, strong = np.array(drawn).T
     if forest.ratio:
         lower, estimate, upper = np.clip([lower, estimate, upper], 1e-9, 1e9)

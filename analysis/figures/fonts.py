@@ -1,5 +1,6 @@
 """Which installed fonts can print the user's text."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +9,10 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 FAMILY = "DejaVu Sans"
+BUNDLED = [
+    Path(matplotlib.get_data_path(), "fonts", "ttf", f"DejaVuSans{style}.ttf") for style in ("", "-Bold", "-Oblique")
+]
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,13 @@ class Coverage:
     unprintable: set[str]
 
 
+def _has_a_shape(character: str) -> bool:
+    return unicodedata.category(character) not in ("Cc", "Cf", "Cs", "Zl", "Zp", "Zs")
+
+
 def coverage(texts: Iterable[str]) -> Coverage:
-    wanted = {ord(character) for text in texts if not text.isascii() for character in text if character.isprintable()}
-    wanted -= FT2Font(str(BUNDLED / "DejaVuSans.ttf")).get_charmap().keys()
+    wanted = {ord(character) for text in texts if not text.isascii() for character in text if _has_a_shape(character)}
+    wanted -= FT2Font(str(BUNDLED[0])).get_charmap().keys()
     files = []
     for file in sorted(font_manager.findSystemFonts()) if wanted else []:
         try:

@@ -204,9 +204,7 @@ class ClusterSampler:
     """As `LogisticSampler`. The columns of its draws are β, then the effects, then σ."""
 
     @np.errstate(all="ignore")
-    def __init__(
-        self, data: Binomial, effects: Matrix, clusters: Clusters, prior_sd: Array, rng: np.random.Generator
-    ):
+    def __init__(self, data: Binomial, effects: Matrix, clusters: Clusters, prior_sd: Array, rng: np.random.Generator):
         self._rng, self._model = rng, identify(data, prior_sd)
         precision = self._model.precision
         joint = data.with_matrix(beside(self._model.data.X, effects))

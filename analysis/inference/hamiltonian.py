@@ -51,7 +51,7 @@ def advance(state: State, remainder: Remainder, steps: int, rng: np.random.Gener
 
     Returns which chains accepted their proposal.
     """
-    momentum = rng.standard_normal(state.z.shape)
+    momentum = rng.standard_normal((len(state.z), len(state.value)))
     if steps == 0:
         z = momentum
         value, gradient = remainder(z, True, False)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
-from scipy.special import bdtr, bdtrc, betainc, expit, gammaln, log_expit, logit, xlogy
+from scipy.special import betainc, expit, gammaln, log_expit, logit, xlogy
 
 from analysis.inference.likelihood import Array
 
@@ -54,14 +54,17 @@ def verdict_chance(jury: Jury, axes: Sequence[Axis], convicts: bool = True) -> A
     """The chance of a conviction, or of none, at every combination of the axes' values."""
     allowed = np.arange(jury.spare + 1)[:, None]
 
-    def tail(members: int, axis: Axis, function: np.ufunc) -> Array:
-        return function(np.minimum(allowed, members), members, axis.q)
+    def tail(members: int, axis: Axis, at_most: bool) -> Array:
+        """Each tail from the probability that is small when the tail is."""
+        others = np.maximum(members - allowed, 1)
+        chance = betainc(others, allowed + 1, axis.p) if at_most else betainc(allowed + 1, others, axis.q)
+        return np.where(allowed < members, chance, float(at_most))
 
     # Row m holds the chance that the groups so far have at most m dissents, or more than m.
-    chance = tail(jury.members[-1], axes[-1], bdtr if convicts else bdtrc)
+    chance = tail(jury.members[-1], axes[-1], convicts)
     for group in reversed(range(len(axes) - 1)):
         members, axis = jury.members[group], axes[group]
-        mass, beyond = _dissents(members, jury.spare, axis), tail(members, axis, bdtrc)
+        mass, beyond = _dissents(members, jury.spare, axis), tail(members, axis, False)
         rows = []
         for m in range(jury.spare + 1) if group else [jury.spare]:
             row = np.tensordot(mass[: m + 1], chance[m::-1], axes=(0, 0))

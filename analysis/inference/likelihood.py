@@ -86,11 +86,7 @@ def covariance_root(precision: Array) -> Array:
 
 
 def find_mode(
-    data: Binomial,
-    precision: Matrix,
-    start: Array | None = None,
-    tolerance: float = 1e-7,
-    steps: int = NEWTON_STEPS,
+    data: Binomial, precision: Matrix, start: Array | None = None, tolerance: float = 1e-7, steps: int = NEWTON_STEPS
 ) -> Mode:
     """Maximise log L − βᵀ precision β / 2 by Newton's method with a line search.
 

@@ -9,15 +9,7 @@ from numpy.typing import ArrayLike
 from analysis.errors import CheckFailed, InputError
 from analysis.inference.batch import checked_likelihood
 from analysis.inference.cores import single_threaded_blas
-from analysis.inference.hamiltonian import (
-    CHAINS,
-    State,
-    advance,
-    join_halves,
-    replacements,
-    retuned,
-    squares,
-)
+from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, replacements, retuned, squares
 from analysis.inference.likelihood import Array, Binomial, collapse, covariance_root, find_mode, row_blocks
 from analysis.inference.subspace import Identified, identify
 
@@ -183,12 +175,7 @@ def _checked_inputs(
 
 
 def sample_logistic(
-    X: ArrayLike,
-    y: ArrayLike,
-    prior_sd: ArrayLike,
-    trials: ArrayLike | None = None,
-    draws: int = 32_000,
-    seed: int = 1,
+    X: ArrayLike, y: ArrayLike, prior_sd: ArrayLike, trials: ArrayLike | None = None, draws: int = 32_000, seed: int = 1
 ) -> Array:
     """Posterior draws of β, shaped (chain, draw, column), where y ~ Binomial(trials, expit(Xβ)).
 

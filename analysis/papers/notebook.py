@@ -37,7 +37,9 @@ def resampled(study: JuryStudy, grid: GridPosterior, printed: dict[str, Any], re
     def over_runs(figures: Any) -> tuple[float, float]:
         return float(figures.mean()), float(figures.std(ddof=1))
 
-    chances = {members: verdict_chance(study.jury(members), grid.axes).ravel()[cells] for members in study.compositions()}
+    chances = {
+        members: verdict_chance(study.jury(members), grid.axes).ravel()[cells] for members in study.compositions()
+    }
     limits = np.quantile(chances[tuple(printed["typical"]["members"])], LIMITS, axis=1, method="inverted_cdf")
     return {
         "runs": RUNS,
@@ -48,7 +50,7 @@ def resampled(study: JuryStudy, grid: GridPosterior, printed: dict[str, Any], re
 
 
 def side_calculations(study: JuryStudy, points: int, printed: dict[str, Any], seed: int) -> Record:
-    grid, typical = GridPosterior.fit(study.trials, study.prior, points), study.jury(printed["typical"]["members"])
+    grid, typical = (GridPosterior.fit(study.trials, study.prior, points), study.jury(printed["typical"]["members"]))
     posteriors: dict[str, JuryPosterior] = {"grid": grid, "exact": study.exact([])[0]}
     convictions = sum(convicted for _, convicted in study.trials)
     heaviest = np.cumsum(np.sort(grid.mass, axis=None)[::-1])
@@ -58,5 +60,7 @@ def side_calculations(study: JuryStudy, points: int, printed: dict[str, Any], se
         "cells_holding_nine_tenths": int(np.searchsorted(heaviest, 0.9) + 1),
         "without_replacement": resampled(study, grid, printed, False, seed),
         "with_replacement": resampled(study, grid, printed, True, seed),
-        "same_record": {name: chance_of_record(one, typical, convictions, len(study.trials)) for name, one in posteriors.items()},
+        "same_record": {
+            name: chance_of_record(one, typical, convictions, len(study.trials)) for name, one in posteriors.items()
+        },
     }

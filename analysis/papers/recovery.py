@@ -50,8 +50,10 @@ def recovery(model: Model, beta: Array, cases: int, rate: float, seed: int, data
         drawn = replace(model, focus=(), events=rng.binomial(trials, chance).astype(float), trials=trials.astype(float))
         drawn = drawn.subset(trials > 0)
         skeptical = refit(drawn, quantities, rng, per_chain=_DRAWS_PER_CHAIN)
-        fits.append([_log_figures(skeptical), _log_figures(maximum_likelihood(drawn, maximise(drawn.data), quantities))])
-    figures = np.array(fits)  # (data set, method, contrast, figure)
+        fits.append(
+            [_log_figures(skeptical), _log_figures(maximum_likelihood(drawn, maximise(drawn.data), quantities))]
+        )
+    figures: Array = np.array(fits)  # (data set, method, contrast, figure)
     is_race = np.array([bool(design.partners(quantity.term)) for quantity in quantities])
     return [
         {"cases": cases, "rate": rate, "contrasts": label, "count": int(chosen.sum()), "data_sets": data_sets}

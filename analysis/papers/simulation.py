@@ -69,10 +69,11 @@ def _balanced(outcome: Array, chance: Array, columns: Array) -> Array:
 
 def simulate(settings: dict[str, Any]) -> str:
     """The case file, as CSV text."""
-    rng, size, blocks = np.random.default_rng(settings["seed"]), settings["defendants"]["value"], settings["blocks"]
+    rng, size, blocks = (np.random.default_rng(settings["seed"]), settings["defendants"]["value"], settings["blocks"])
     masks = _complete(blocks, size, rng)
     strata, analysed = 2 ** np.arange(len(blocks)) @ masks, masks[1:] & masks[0]
-    eta, design, cells = np.zeros(size), [np.ones((size, 1))], {}
+    eta, design = np.zeros(size), [np.ones((size, 1))]
+    cells: dict[str, Array] = {}
     for block, complete in zip(blocks, masks, strict=True):
         texts: dict[str, Array] = {}
         for name, variable in block["variables"].items():
@@ -85,7 +86,7 @@ def simulate(settings: dict[str, Any]) -> str:
         lacking = rng.integers(len(texts), size=size)
         cells |= {name: np.where(~complete & (lacking == i), "", text) for i, (name, text) in enumerate(texts.items())}
     chance = expit(eta + intercept_for(settings["charged"]["value"], eta[analysed[0]]))
-    columns = np.hstack([np.hstack(design) * cases[:, None] for cases in (*analysed, masks.all(axis=0))])
+    columns = np.hstack([np.hstack(design) * cases[:, None] for cases in np.vstack([analysed, masks.all(axis=0)])])
     outcome = _balanced((rng.random(size) < chance).astype(int), chance, columns)
 
     text = io.StringIO()

@@ -44,7 +44,9 @@ def _los_angeles(study_file: StudyFile, results: Results) -> Record:
         "settings": settings,
         "most_further_victims": float(selected["people"].variables["VICTOTMO"].values.max()),
         "moved": {name: float(expit(before + crime[name])) for name in ("RAPE", "DWEAPON")},
-        "recovery": [row for sample in paper["samples"] for row in recovery.recovery(model, truth, **sample, seed=seed)],
+        "recovery": [
+            row for sample in paper["samples"] for row in recovery.recovery(model, truth, **sample, seed=seed)
+        ],
         "separation": equation_two.separation(),
         "rank": equation_two.deficient_rank(model),
         "norm": equation_two.norm_claim(),

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from inspect import getmembers, isfunction
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -40,7 +41,7 @@ def environment() -> Environment:
         comment_start_string="{##",
         comment_end_string="##}",
     )
-    jinja.globals.update({function.__name__: function for function in numbers.TEMPLATE_FUNCTIONS})
+    jinja.globals.update((name, item) for name, item in getmembers(numbers, isfunction) if not name.startswith("_"))
     jinja.globals.update(cell=as_cell, density_curves=density_curves, sqrt=math.sqrt, unit_grid=unit_grid, zip=zip)
     jinja.tests["superset"] = lambda items, others: set(items) >= set(others)
     return jinja
@@ -83,14 +84,15 @@ class Exhibits:
 
     def _table(self, name: str, caption: str, *headings: object, panel_width: int = 12) -> Table:
         columns = [printable(heading) for heading in headings]
+        # In the header too, which repeats on every page and goes wherever the table is pasted.
+        columns[0] += " (simulated)" * self.simulated
         self.tables[name] = Table(name, self._labelled(caption), columns, self.simulated, panel_width=panel_width)
         return self.tables[name]
 
     def _figure(self, kind: type[Figure]) -> Callable[..., Figure]:
-        def describe(name: str, caption: str, alt: str, *labels: str, **options: Any) -> Figure:
-            axes = map(printable, labels)
-            self.figures[name] = kind(name, self._labelled(caption), self._labelled(alt), *axes, **options)
-            self.figures[name].simulated = self.simulated
+        def describe(name: str, caption: str, alt: str, x_label: str, y_label: str = "", **options: Any) -> Figure:
+            texts = self._labelled(caption), self._labelled(alt), printable(x_label), printable(y_label)
+            self.figures[name] = kind(name, *texts, self.simulated, **options)
             return self.figures[name]
 
         return describe

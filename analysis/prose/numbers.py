@@ -1,6 +1,6 @@
 """Numbers as the report prints them: no digit that the Monte Carlo error does not support.
 
-The last digit printed is worth at least two Monte Carlo standard errors. A ratio or a probability that
+The last digit printed is worth at least one Monte Carlo standard error. A ratio or a probability that
 would round to 0, 1 or infinity is printed as a bound instead.
 """
 
@@ -13,6 +13,7 @@ from analysis.tables.model import NONE, Cell
 _MISSING = Cell(NONE)
 _RATIOS = ("odds_ratio", "risk_ratio", "e_value", "tipping_point", "cluster_sd", "missing_bounds")
 CHANCES = ("probability", "adjusted_rate", "vote_probability", "conviction", "random_jury")
+_NO_EFFECT = {"odds_ratio": 1, "risk_ratio": 1, "risk_difference": 0, "coefficient": 0}
 _LARGEST_RATIO, _SMALLEST_RATIO = 1e6, 1e-6
 
 
@@ -22,7 +23,7 @@ def _decimals_for(value: float, digits: int) -> int:
 
 
 def _supported(decimals: int, error: float) -> int:
-    return min(decimals, math.floor(-math.log10(2 * error))) if error > 0 else decimals
+    return min(decimals, math.floor(-math.log10(error))) if error > 0 else decimals
 
 
 def fixed(value: float | None, decimals: int = 2, prefix: str = "", error: float = 0.0) -> Cell:
@@ -116,8 +117,20 @@ def span(low: Cell, high: Cell) -> Cell:
     return Cell(f"{low} to {high}", (*(low.numbers or [NONE]), *(high.numbers or [NONE])), (" (lower)", " (upper)"))
 
 
+def _limit(record: Record, field: str, kind: str | None, scale: int) -> Cell:
+    """A limit that stands clear of no effect, but rounds to it, is marked with the side that it lies on."""
+    cell, none = estimate(record, field, kind, scale), _NO_EFFECT.get(kind or record["quantity"])
+    if none is None or not cell.numbers or cell.text[0] in "<>" or float(cell.numbers[0]) != none:
+        return cell
+    gap = record[field] - none
+    if abs(gap) <= 2 * (record.get("mcse") or {}).get(field, 0):
+        return cell
+    text = (">" if gap > 0 else "<") + cell.text
+    return Cell(text, (text,))
+
+
 def interval(record: Record | None, kind: str | None = None, scale: int = 100) -> Cell:
-    return span(estimate(record, "lower", kind, scale), estimate(record, "upper", kind, scale))
+    return span(*(_limit(record, field, kind, scale) for field in ("lower", "upper"))) if record else _MISSING
 
 
 def stacked(record: Record | None, kind: str | None = None, scale: int = 100) -> Cell:
@@ -140,7 +153,9 @@ def odds_range(log_sd: float) -> str:
     reach = math.exp(min(1.959964 * log_sd, 700))
     if reach > _LARGEST_RATIO:
         return "almost any value"
-    limit = ratio(reach, digits=2) if reach >= 1.5 else fixed(reach, min(8, _decimals_for(reach - 1, 1 + (reach > 1.095))))
+    limit = (
+        ratio(reach, digits=2) if reach >= 1.5 else fixed(reach, min(8, _decimals_for(reach - 1, 1 + (reach > 1.095))))
+    )
     limit = count(reach) if 100 <= reach < 1_000 else limit
     return f"1/{limit} to {limit}"
 
@@ -152,9 +167,3 @@ def plural(number: int, noun: str, many: str | None = None) -> str:
 def listing(items: Iterable[object], last: str = "and") -> str:
     words = [str(item) for item in items]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-TEMPLATE_FUNCTIONS = (
-    chance, count, estimate, exactly, fixed, interval, listing, observed, odds_range, p_value, plural, precise,
-    ratio, share, significant, span, stacked, tally,
-)  # fmt: skip

@@ -1,6 +1,6 @@
 """Any estimate, named in words, for a page to quote.
 
-    ANALYSIS QUANTITY TERM [LEVEL ...] [vs LEVEL] [given VARIABLE LEVEL]... [by METHOD]
+ANALYSIS QUANTITY TERM [LEVEL ...] [vs LEVEL] [given VARIABLE LEVEL]... [by METHOD]
 """
 
 from analysis.errors import InputError, suggest
@@ -9,7 +9,14 @@ from analysis.prose.view import AnalysisView
 from analysis.results.document import Record
 from analysis.study.text import fold
 
-PARTS = {"estimate": "estimate", "interval": "lower", "lower": "lower", "upper": "upper", "sd": "sd", "chance": "p_greater"}
+PARTS = {
+    "estimate": "estimate",
+    "interval": "lower",
+    "lower": "lower",
+    "upper": "upper",
+    "sd": "sd",
+    "chance": "p_greater",
+}
 
 
 def words_for(record: Record) -> list[str]:
@@ -47,5 +54,5 @@ def quote(analyses: dict[str, AnalysisView], part: str, words: list[str]) -> str
         raise InputError(f"this estimate has no `{part}`. {record.get('note', 'Quote another part of it.')}")
     unit = "%" * (record["quantity"] in numbers.CHANCES)
     if part == "interval":
-        return " to ".join(f"{numbers.estimate(record, limit)}{unit}" for limit in ("lower", "upper"))
+        return numbers.interval(record).text.replace(" to ", f"{unit} to ") + unit
     return f"{numbers.estimate(record, PARTS[part])}{unit}"

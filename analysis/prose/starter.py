@@ -51,11 +51,27 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
     terms, held_back = _choose_terms([found for found in profiles if found.type], counts * known)
     file = Path(os.path.relpath(cases.resolve(), out.resolve().parent)).as_posix()
     trust = ["--trust"] * file.startswith("../")
-    text = environment().get_template("study.yml.j2").render(
-        q=yaml_text, line=printable, schema=SCHEMA_FILE, title=cases.stem, file=file, sheet=tab, count=count,
-        cases=int(counts.sum()), outcome=about_outcome, profiles=profiles, names=names, terms=terms, held_back=held_back,
-        focus=[found for found in terms if _SENSITIVE.search(fold(found.name))], trust=trust,
-    )  # fmt: skip
+    text = (
+        environment()
+        .get_template("study.yml.j2")
+        .render(
+            q=yaml_text,
+            line=printable,
+            schema=SCHEMA_FILE,
+            title=cases.stem,
+            file=file,
+            sheet=tab,
+            count=count,
+            cases=int(counts.sum()),
+            outcome=about_outcome,
+            profiles=profiles,
+            names=names,
+            terms=terms,
+            held_back=held_back,
+            focus=[found for found in terms if _SENSITIVE.search(fold(found.name))],
+            trust=trust,
+        )
+    )
     with out.open("x", encoding="utf-8") as study:
         study.write(text)
     if not os.path.lexists(schema := out.with_name(SCHEMA_FILE)):
@@ -63,7 +79,10 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
     advice = [f"Wrote {out}, with {len(terms)} of the file's {len(sheet.columns)} columns as terms."]
     advice += [f"Each row is taken to stand for as many cases as its column {count!r} says."] * bool(count)
     advice += ["The case file lies outside the study's folder, so commands need --trust."] * bool(trust)
-    return [*advice, f"Read its comments and choose a focus. Then run: {shlex.join(['skeptic', 'render', str(out), *trust])}"]
+    return [
+        *advice,
+        f"Read its comments and choose a focus. Then run: {shlex.join(['skeptic', 'render', str(out), *trust])}",
+    ]
 
 
 def _count_column(sheet: Sheet) -> str | None:
@@ -71,7 +90,9 @@ def _count_column(sheet: Sheet) -> str | None:
     for key, column in sheet.columns.items():
         others = [other.codes for other in sheet.columns.values() if other is not column]
         if _COUNT_NAME.fullmatch(key) and others and sheet.rows <= 20_000:
-            tabulated = len(np.unique(others, axis=1).T) == sheet.rows and all(len(set(o)) < sheet.rows or sheet.rows < 3 for o in others)
+            tabulated = len(np.unique(others, axis=1).T) == sheet.rows and all(
+                len(set(o)) < sheet.rows or sheet.rows < 3 for o in others
+            )
             if tabulated and all(value.isdigit() for value in column.keys):
                 return column.name
     return None
@@ -85,7 +106,9 @@ def _outcome(reading: Reading, event: str) -> tuple[dict[str, object], Array]:
             f"{reading.listing()}. {suggest(event, (spelling for spelling, _ in present.values()))}"
         )
     if len(present) > 60:
-        raise InputError(f"Column {reading.column.name!r} has {len(present):,} different values. Choose an outcome with few.")
+        raise InputError(
+            f"Column {reading.column.name!r} has {len(present):,} different values. Choose an outcome with few."
+        )
     others = {key: found for key, found in present.items() if key not in events}
     doubtful = [key for key in others if LOOKS_MISSING.fullmatch(key)]
     try:

@@ -8,6 +8,7 @@ from typing import Any
 
 from analysis.results.document import Record, Results, key_of
 
+MOST_LEVELS_LISTED_IN_PAIRS = 4
 _EXPONENTIATED = {"estimate": "median", "lower": "lower", "upper": "upper"}
 
 
@@ -76,10 +77,15 @@ class AnalysisView:
         chosen = []
         for record in sorted(forward, key=lambda record: list(self.variables).index(record["term"])):
             name, variable = record["term"], self.variables[record["term"]]
-            if len(variable.get("levels", ())) <= 12 or record["versus"][name] == variable["held"]:
+            if (
+                len(variable.get("levels", ())) <= MOST_LEVELS_LISTED_IN_PAIRS
+                or record["versus"][name] == variable["held"]
+            ):
                 chosen.append(record)
             elif record["at"][name] == variable["held"]:
-                chosen.append(self.get(quantity, name, record["at"] | record["versus"], {name: variable["held"]}) or record)
+                chosen.append(
+                    self.get(quantity, name, record["at"] | record["versus"], {name: variable["held"]}) or record
+                )
         return chosen
 
     def about(self, contrast: Record) -> list[Record]:
@@ -95,7 +101,11 @@ class AnalysisView:
     def exponentiated(coefficient: Record) -> Record:
         """A coefficient's median and limits as odds."""
         odds = {name: math.exp(coefficient[source]) for name, source in _EXPONENTIATED.items()}
-        return {"quantity": "odds_ratio", **odds, "mcse": {name: odds[name] * coefficient["mcse"][source] for name, source in _EXPONENTIATED.items()}}
+        return {
+            "quantity": "odds_ratio",
+            **odds,
+            "mcse": {name: odds[name] * coefficient["mcse"][source] for name, source in _EXPONENTIATED.items()},
+        }
 
     def rates(self, finding: Record) -> list[Record | None]:
         term = finding["term"]
@@ -103,10 +113,16 @@ class AnalysisView:
         return [self.get("adjusted_rate", term, side) for side in sides]
 
     def label_of(self, term: str) -> str:
-        return "Intercept" if term == "intercept" else " × ".join(self.variables[name]["label"] for name in term.split(":"))
+        return (
+            "Intercept"
+            if term == "intercept"
+            else " × ".join(self.variables[name]["label"] for name in term.split(":"))
+        )
 
     def partners(self, name: str) -> list[str]:
-        return [other for term in self.terms if name in term["variables"] for other in term["variables"] if other != name]
+        return [
+            other for term in self.terms if name in term["variables"] for other in term["variables"] if other != name
+        ]
 
     def cell(self, at: dict[str, str]) -> Record | None:
         """The cases and events at these levels of a term's variables."""
@@ -125,7 +141,9 @@ class AnalysisView:
                 ours = self.like(other)
                 if ours and other["estimate"] is not None and ours["upper"] > ours["lower"]:
                     sd = (scale(ours["upper"]) - scale(ours["lower"])) / 3.92
-                    gaps += [abs(scale(other[name]) - scale(ours[name])) / sd for name in ("estimate", "lower", "upper")]
+                    gaps += [
+                        abs(scale(other[name]) - scale(ours[name])) / sd for name in ("estimate", "lower", "upper")
+                    ]
         return max(gaps, default=None)
 
 
@@ -144,7 +162,10 @@ def density_curves(density: Record) -> tuple[list[float], list[float], list[floa
     x = [low + (start - low) * part for part in margin[::-1]]
     x += [low + step * (index + 0.5) for index in range(len(heights))] + [high + (end - high) * part for part in margin]
     padded = [0.0] * 21 + heights + [0.0] * 21
-    smoothed = [(a + 2 * b + c) / 4 * (20 <= i < 20 + len(heights)) for i, (a, b, c) in enumerate(zip(padded, padded[1:], padded[2:], strict=False))]
+    smoothed = [
+        (a + 2 * b + c) / 4 * (20 <= i < 20 + len(heights))
+        for i, (a, b, c) in enumerate(zip(padded, padded[1:], padded[2:], strict=False))
+    ]
     prior = [math.exp(-((value / sd) ** 2) / 2) / (sd * math.sqrt(2 * math.pi)) for value in x]
     return [math.exp(max(-30, min(30, value))) for value in x], smoothed, prior
 

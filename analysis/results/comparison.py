@@ -32,7 +32,9 @@ def differences(first: Any, second: Any, path: str = "", rounding: float = 0.0) 
     """Each place where two JSON values differ, as `path: first → second`."""
     if isinstance(first, dict) and isinstance(second, dict):
         for key in first | second:
-            yield from differences(first.get(key, _ABSENT), second.get(key, _ABSENT), f"{path}.{key}".lstrip("."), rounding)
+            yield from differences(
+                first.get(key, _ABSENT), second.get(key, _ABSENT), f"{path}.{key}".lstrip("."), rounding
+            )
     elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
         for index, pair in enumerate(zip(first, second, strict=True), 1):
             yield from differences(*pair, f"{path}[{index}]", rounding)
@@ -47,7 +49,7 @@ def changed_inputs(first: Results, second: Results) -> list[str]:
     one, other = (results.document["provenance"] for results in (first, second))
     hashes = [{entry["file"]: entry["sha256"] for entry in side["data"]} for side in (one, other)]
     files = [
-        f"data file {file}: its contents differ (SHA-256 {hashes[0].get(file, 'none')[:12]} → {hashes[1].get(file, 'none')[:12]})"
+        f"data file {file}: its contents differ (SHA-256 {' → '.join(h.get(file, 'none')[:12] for h in hashes)})"
         for file in hashes[0] | hashes[1]
         if hashes[0].get(file) != hashes[1].get(file)
     ]
@@ -56,7 +58,9 @@ def changed_inputs(first: Results, second: Results) -> list[str]:
 
 def changed_run(first: Results, second: Results) -> list[str]:
     """Differences that move figures by Monte Carlo error or rounding alone."""
-    one, other = ({key: r.document["provenance"][key] for key in ("seed", "versions", "platform")} for r in (first, second))
+    one, other = (
+        {key: r.document["provenance"][key] for key in ("seed", "versions", "platform")} for r in (first, second)
+    )
     return list(differences(one, other))
 
 
@@ -116,7 +120,9 @@ def moves(first: Results, second: Results, trust_first: bool) -> list[Move]:
             if figure == "p_greater" and error:
                 # Near 0 or 1 few draws fall on one side, and the error seen in one run says little.
                 error = max(error, math.sqrt(abs(min(before + after, 2 - before - after)) / 16_000))
-            gap, size = (abs(math.log(before / after)), 1) if _is_ratio(ours, figure) else (abs(before - after), abs(after))
+            gap, size = (
+                (abs(math.log(before / after)), 1) if _is_ratio(ours, figure) else (abs(before - after), abs(after))
+            )
             allowed = critical * error + _ROUNDING * (size + 1e-3)
             if gap > allowed:
                 found.append(Move(ours, figure, before, after, gap / allowed))
@@ -137,7 +143,9 @@ def near_threshold(results: Results, identity: Record, thresholds: tuple[float, 
 def _on_a_knife_edge(results: Results, key: Key, critical: float) -> bool:
     """With a limit right at no effect, one run finds a tipping point or a recoding and another finds none."""
     record = results.by_key[key]
-    return record["quantity"] in ("tipping_point", "recoded_cases") and near_threshold(results, record, (0.975,), critical)
+    return record["quantity"] in ("tipping_point", "recoded_cases") and near_threshold(
+        results, record, (0.975,), critical
+    )
 
 
 def conclusions(results: Results) -> dict[Key, str]:
@@ -152,7 +160,9 @@ def conclusions(results: Results) -> dict[Key, str]:
             if known := results.by_key.get(key_of(record)):
                 side = "higher" if (known["estimate"] or 0) > 0 else "lower"
                 verdict = finding["verdict"]
-                found[key_of(record)] = "no difference established" if verdict == "inconclusive" else f"{side} ({verdict})"
+                found[key_of(record)] = (
+                    "no difference established" if verdict == "inconclusive" else f"{side} ({verdict})"
+                )
     for key, record in results.by_key.items():
         if (record["quantity"], record["method"]) == ("more_likely", "exact"):
             found[key] = "higher" if (record["estimate"] or 0) >= 0.95 else "not established as higher"

@@ -6,12 +6,13 @@ from analysis.results.document import Results, name_of
 
 def describe_changes(before: Results, after: Results) -> list[str]:
     old, new = comparison.conclusions(before), comparison.conclusions(after)
+    records = before.by_key | after.by_key
     flipped = [
-        f"{name_of((before.by_key | after.by_key)[key])}: {old.get(key, 'not a finding')} → {new.get(key, 'not a finding')}"
+        f"{name_of(records[key])}: {old.get(key, 'not a finding')} → {new.get(key, 'not a finding')}"
         for key in old | new
         if old.get(key) != new.get(key)
     ]
-    # The headline methods come first, and each record appears once, by the figure that moved furthest.
+    # Headline methods come first, and each record appears once, by the figure that moved furthest.
     furthest = {id(move.record): move for move in reversed(comparison.moves(before, after, trust_first=True))}
     moved = sorted(furthest.values(), key=lambda move: (move.record["method"] not in ("sampled", "exact"), -move.size))
     sections = {

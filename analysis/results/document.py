@@ -161,5 +161,7 @@ def load(path: str | os.PathLike[str]) -> Results:
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "its top"
-        raise InputError(f"{path}: this is not a results file of format {FORMAT} (at {place}: {fault['msg']}). {remedy}") from None
+        raise InputError(
+            f"{path}: this is not a results file of format {FORMAT} (at {place}: {fault['msg']}). {remedy}"
+        ) from None
     return Results(document)

@@ -28,7 +28,9 @@ def fit_study(study_file: StudyFile) -> Results:
         return _fit_juries(study_file, juries) if juries else _fit_regressions(study_file)
 
 
-def _document(study_file: StudyFile, hashes: dict[str, str], found: dict[str, list[Record]], **sections: object) -> Record:
+def _document(
+    study_file: StudyFile, hashes: dict[str, str], found: dict[str, list[Record]], **sections: object
+) -> Record:
     study = study_file.study
     mark = {"synthetic": True} if study.synthetic else {}
     return {
@@ -67,6 +69,13 @@ def _fit_regressions(study_file: StudyFile) -> Results:
     counts = {name: {"cases": int(m.trials.sum()), "events": int(m.events.sum())} for name, m in models.items()}
     about_outcome = outcome.model_dump(include={"column", "event", "label"})
     document = _document(
-        study_file, hashes, found, kind="regression", outcome=about_outcome, analyses=counts, files=steps, details=details
+        study_file,
+        hashes,
+        found,
+        kind="regression",
+        outcome=about_outcome,
+        analyses=counts,
+        files=steps,
+        details=details,
     )
     return Results(document, {fitted.name: fitted.posterior for fitted in analyses})

@@ -27,12 +27,17 @@ def compare(claimed: Results, recomputed: Results) -> Verdict:
         "Estimates were added, which the study does not give": comparison.unmatched(claimed, recomputed)
         + [f"{name_of(claimed.by_key[key])}, a second time" for key, times in repeats.items() if times > 1],
         "Estimates were removed, which the study gives": comparison.unmatched(recomputed, claimed),
-        "Estimates differ from their recomputation": _loosely(claimed, recomputed) if elsewhere else _exactly(claimed, recomputed),
-        "Other contents differ": list(differences(*(_rest(r, bool(elsewhere)) for r in (claimed, recomputed)), rounding=1e-6 * bool(elsewhere))),
+        "Estimates differ from their recomputation": _loosely(claimed, recomputed)
+        if elsewhere
+        else _exactly(claimed, recomputed),
+        "Other contents differ": _other_contents(claimed, recomputed, bool(elsewhere)),
     }
     if any(faults.values()):
         lines = ["FAILED: these results do not follow from these inputs. Each line reads: claimed → recomputed."]
-        return Verdict(False, lines + [line for title, found in faults.items() if found for line in (f"{title}:", *abridged(found))])
+        return Verdict(
+            False,
+            lines + [line for title, found in faults.items() if found for line in (f"{title}:", *abridged(found))],
+        )
     lines = [f"Verified: all {len(recomputed.by_key):,} estimates follow from these inputs."]
     if not elsewhere:
         return Verdict(True, [*lines, "The seed, versions and platform match, so everything was compared exactly."])
@@ -42,7 +47,12 @@ def compare(claimed: Results, recomputed: Results) -> Verdict:
 
 def _exactly(claimed: Results, recomputed: Results) -> list[str]:
     shared = ((claimed.by_key[key], ours) for key, ours in recomputed.by_key.items() if key in claimed.by_key)
-    return [f"{name_of(ours)}, {change}" for theirs, ours in shared if theirs != ours for change in differences(theirs, ours)]
+    return [
+        f"{name_of(ours)}, {change}"
+        for theirs, ours in shared
+        if theirs != ours
+        for change in differences(theirs, ours)
+    ]
 
 
 def _loosely(claimed: Results, recomputed: Results) -> list[str]:
@@ -55,11 +65,16 @@ def _loosely(claimed: Results, recomputed: Results) -> list[str]:
     return found
 
 
+def _other_contents(claimed: Results, recomputed: Results, loosely: bool) -> list[str]:
+    return list(differences(_rest(claimed, loosely), _rest(recomputed, loosely), rounding=1e-6 * loosely))
+
+
 def _rest(results: Results, loosely: bool) -> Record:
     rest = {name: body for name, body in results.document.items() if name not in ("estimates", "provenance")}
     if loosely:
         rest["details"] = {
-            name: {key: body for key, body in details.items() if key not in _DRAWN} for name, details in rest["details"].items()
+            name: {key: body for key, body in details.items() if key not in _DRAWN}
+            for name, details in rest["details"].items()
         }
     return rest
 
@@ -75,7 +90,12 @@ def _resolution(results: Results) -> list[str]:
     lines = ["An edit of more than one part in a million to a figure with no Monte Carlo error would have been caught."]
     for quantity, name, unit in (("odds_ratio", "odds ratio", "%"), ("risk_difference", "risk difference", " points")):
         if sizes := allowed(quantity):
-            lines.append(f"So would an edit to a sampled {name} of {median(sizes):.2g}{unit} typically, and of {max(sizes):.2g}{unit} at worst.")
+            lines.append(
+                f"So would an edit to a sampled {name} of {median(sizes):.2g}{unit} typically, "
+                f"and of {max(sizes):.2g}{unit} at worst."
+            )
     if results.document["kind"] == "regression":
-        lines.append("Monte Carlo errors, diagnostics and the detail behind the challenges are checked only in an exact comparison.")
+        lines.append(
+            "Only an exact comparison checks the errors, the diagnostics and the detail behind the challenges."
+        )
     return lines

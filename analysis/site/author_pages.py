@@ -6,13 +6,14 @@ Only a page's images and bibliography come with it. A link cannot pull the case 
 import hashlib
 import re
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import yaml
 
 from analysis import limits
 from analysis.errors import InputError
 from analysis.prose.view import slugs
-from analysis.site.report import Page
+from analysis.site.report import Page, Report
 from analysis.study.loader import StudyFile
 from analysis.study.models import as_list
 from analysis.study.text import decode, read_bytes
@@ -21,6 +22,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z
 _INCLUDE = re.compile(r"^\{\{< include [\"']?(.+?)[\"']? >\}\}[ \t]*$", re.MULTILINE)
 _IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^)\s]+)")
 _FIRST_HEADING = re.compile(r"\A\s*# (.+?)[ \t]*(?:\{#(sec-[\w-]+)[^}\n]*\}|\{[#.][^}\n]*\})?[ \t]*$", re.MULTILINE)
+_LINK = re.compile(r'<a [^>]*?href="([^"]+)"')
 _IMAGE_TYPES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
 # The report sets these for every page.
 _OVERRIDDEN = ("title", "format", "author", "date", "subtitle", "number-sections", "resources")
@@ -42,7 +44,9 @@ class AuthorPages:
         self.pages: list[Page] = []
         for name in study_file.study.pages:
             path = study_file.resolve(name)
-            stem = path.stem if re.fullmatch(r"[A-Za-z0-9][\w-]*", path.stem, re.ASCII) else slugs([path.stem])[path.stem]
+            stem = (
+                path.stem if re.fullmatch(r"[A-Za-z0-9][\w-]*", path.stem, re.ASCII) else slugs([path.stem])[path.stem]
+            )
             while f"{stem.lower()}.qmd" in taken or stem in ("report", "findings"):
                 stem = f"page-{stem}"
             taken = taken | {f"{stem.lower()}.qmd"}
@@ -54,7 +58,9 @@ class AuthorPages:
         try:
             settings = dict(yaml.safe_load(header[1]) or {}) if header else {}
         except (yaml.YAMLError, ValueError, TypeError):
-            raise InputError(f"{origin}: the block at its top is not valid YAML. Put quotes around text with a colon.") from None
+            raise InputError(
+                f"{origin}: the block at its top is not valid YAML. Put quotes around text with a colon."
+            ) from None
         body, anchor = whole[header.end() :] if header else whole, f"sec-{stem}"
         title = str(settings.get("title") or "")
         if not title and (heading := _FIRST_HEADING.match(body)):
@@ -64,7 +70,9 @@ class AuthorPages:
 
         def image(match: re.Match[str]) -> str:
             if Path(match[2]).suffix.lower() not in _IMAGE_TYPES or "://" in match[2]:
-                raise InputError(f"{origin}: {match[2]!r} is not an image file on this computer. Save it beside the page.")
+                raise InputError(
+                    f"{origin}: {match[2]!r} is not an image file on this computer. Save it beside the page."
+                )
             return match[1] + self._bring(path.parent / match[2])
 
         text = f"# {title} {{#{anchor}}}\n\n{_IMAGE.sub(image, body)}"
@@ -73,9 +81,23 @@ class AuthorPages:
             files = [self._bring(path.parent / file) for file in as_list(kept[key])]
             kept[key] = files if key == "bibliography" else files[0]
         self.bibliographies += [file for file in kept.get("bibliography", []) if file not in self.bibliographies]
-        return Page(f"{stem}.qmd", title, text, origin, True, f"---\n{yaml.safe_dump(kept)}---\n\n" if kept else "", first_line)
+        return Page(
+            f"{stem}.qmd", title, text, origin, True, f"---\n{yaml.safe_dump(kept)}---\n\n" if kept else "", first_line
+        )
 
     def _bring(self, file: Path) -> str:
         name = f"media/{hashlib.sha256(read_bytes(file, limits.FILE_BYTES)).hexdigest()[:12]}{file.suffix.lower()}"
         self.media[name] = file
         return name
+
+
+def refuse_broken_links(report: Report, site: Path) -> None:
+    for page in report.pages:
+        if page.by_author and (site / page.html).exists():
+            for link in _LINK.findall((site / page.html).read_text(encoding="utf-8")):
+                address = urlsplit(link)
+                if not (address.scheme or address.netloc or (site / unquote(address.path)).exists()):
+                    raise InputError(
+                        f"{page.origin}: it links to {link!r}, which is not part of the report. Only a page's images "
+                        "are published with it. Link to the file's address on the web, or remove the link."
+                    )

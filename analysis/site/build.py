@@ -9,6 +9,7 @@ from pathlib import Path
 
 from analysis.errors import InputError
 from analysis.progress import log
+from analysis.site.author_pages import refuse_broken_links
 from analysis.site.fragments import GENERATED, draw_figures, write_downloads, write_fragments
 from analysis.site.output import refuse_foreign, replace_output
 from analysis.site.placement import read_placements
@@ -47,7 +48,12 @@ def render(
         report = replace(report, front=replace(report.front, paper=paper))
     folder = {"SKEPTIC_STUDY_FOLDER": str(study_file.path.parent.resolve())} if study_file else {}
     with tempfile.TemporaryDirectory(prefix="skeptic-") as scratch:
-        site = build(report, Path(scratch), [to] if to else ["html", "pdf"], replace(quarto, environment=quarto.environment | folder))
+        site = build(
+            report,
+            Path(scratch),
+            [to] if to else ["html", "pdf"],
+            replace(quarto, environment=quarto.environment | folder),
+        )
         replace_output(site, Path(out))
     return Path(out)
 
@@ -66,14 +72,15 @@ def build(report: Report, scratch: Path, formats: list[str], quarto: Quarto) -> 
                 shutil.copytree(last / GENERATED, projects["html"] / GENERATED)
             # HTML only links to the figures, so it need not wait for them.
             running.enter_context(quarto.rendering(projects["html"]))
-        fonts = draw_figures(report, placements, last, for_pdf="pdf" in projects)
+        draw_figures(report, placements, last, for_pdf="pdf" in projects)
         log.info("Rendering with Quarto")
         if "pdf" in projects:
-            running.enter_context(quarto.rendering(last, TYPST_FONT_PATHS=os.pathsep.join(map(str, fonts))))
+            running.enter_context(quarto.rendering(last))
         write_downloads(report, placements, last)
     site = projects["html"] / "_site" if "html" in projects else scratch / "site"
     site.mkdir(exist_ok=True)
     if "pdf" in projects:
         (last / "_site" / "report" / "report.pdf").replace(site / "report.pdf")
     finish(last, site)
+    refuse_broken_links(report, site)
     return site

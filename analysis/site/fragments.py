@@ -1,6 +1,7 @@
 """Writing `_generated`: the fragments that Quarto's shortcodes place, and the files to be published."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,19 +29,28 @@ def write_fragments(report: Report, placements: Placements, project: Path) -> No
             write_text(project / GENERATED / f"{name}.{suffix}", markup(template, suffix, **context))
 
     for anchor, placed in placements.exhibits.items():
-        write(anchor, placed.kind, name=placed.name, label=placed.label, file=placed.file, **{placed.kind: placed.exhibit})
+        write(
+            anchor, placed.kind, name=placed.name, label=placed.label, file=placed.file, **{placed.kind: placed.exhibit}
+        )
     for name, paragraphs in placements.texts.items():
         write(f"text-{name}", "text", paragraphs=paragraphs)
     write("all-tables", "all-tables", tables=placements.of_kind("table"))
     write("downloads", "downloads", studies=report.parts)
     write("front", "front", front=report.front)
 
-    inline = {f"text {name}": " ".join(filter(None, vars(texts[0]).values())) for name, texts in placements.texts.items()}
+    inline = {
+        f"text {name}": " ".join(filter(None, vars(texts[0]).values())) for name, texts in placements.texts.items()
+    }
     links = {anchor: {"label": placed.label, "page": placed.page} for anchor, placed in placements.exhibits.items()}
-    links |= {anchor: {"label": f"Chapter {number}", "page": page} for anchor, (number, page) in placements.chapters.items()}
+    links |= {
+        anchor: {"label": f"Chapter {number}", "page": page} for anchor, (number, page) in placements.chapters.items()
+    }
     index = {
         "title": report.front.title,
-        "inline": {key: {"html": html_literal(text), "typ": f"#{typst_literal(text)};"} for key, text in (inline | placements.quotes).items()},
+        "inline": {
+            key: {"html": html_literal(text), "typ": f"#{typst_literal(text)};"}
+            for key, text in (inline | placements.quotes).items()
+        },
         "links": links,
         "chapters": {anchor: str(number) for anchor, (number, _) in placements.chapters.items()},
     }
@@ -64,15 +74,19 @@ def _printed(report: Report, placements: Placements) -> Iterator[str]:
     """Every piece of text that may have come from the user, cells first so that a message names a label."""
     for placed in placements.of_kind("table"):
         yield from (cell.text for row in placed.exhibit.rows for cell in row)
-        yield from (placed.exhibit.caption, *placed.exhibit.headings, *(group.title or "" for group in placed.exhibit.groups))
+        yield from (
+            placed.exhibit.caption,
+            *placed.exhibit.headings,
+            *(group.title or "" for group in placed.exhibit.groups),
+        )
     yield from (text for placed in placements.of_kind("figure") for text in placed.exhibit.texts())
     yield from (text for paragraphs in placements.texts.values() for p in paragraphs for text in (p.lead, p.body))
     yield from (report.front.title, report.front.subtitle, report.front.date, *report.front.authors)
     yield from (line for page in report.pages if page.by_author for line in page.text.splitlines())
 
 
-def draw_figures(report: Report, placements: Placements, project: Path, for_pdf: bool) -> list[Path]:
-    """Draw the figures, and return the folders of the fonts that the PDF needs."""
+def draw_figures(report: Report, placements: Placements, project: Path, for_pdf: bool) -> None:
+    """Draw the figures, and gather the fonts that the PDF needs."""
     from analysis.figures import fonts
     from analysis.figures.draw import draw
 
@@ -87,4 +101,5 @@ def draw_figures(report: Report, placements: Placements, project: Path, for_pdf:
         )
     for placed in placements.of_kind("figure"):
         draw(placed.exhibit, _made(project / GENERATED / "public" / placed.file), found.files)
-    return [fonts.BUNDLED, *dict.fromkeys(Path(file).parent for file in found.files)]
+    for font in [*fonts.BUNDLED, *map(Path, found.files)] if for_pdf else []:
+        shutil.copyfile(font, _made(project / GENERATED / "fonts" / font.name))

@@ -32,9 +32,9 @@ def padding(cell: Cell, most_decimals: int) -> float:
     return most_decimals - cell.decimals + (0.5 if most_decimals and not cell.decimals else 0)
 
 
-def heading_lines(heading: str) -> list[str]:
+def heading_lines(heading: str, dense: bool) -> list[str]:
     """A heading broken early. Typst would otherwise widen its column at the cost of the labels'."""
-    width = max(12, len(heading) // 2 + 2) if len(heading) < 30 else 18
+    width = 9 if dense else max(14, len(heading) // 2 + 3) if len(heading) < 30 else 18
     return textwrap.wrap(heading, width, break_long_words=False, break_on_hyphens=False) or [""]
 
 
@@ -49,4 +49,8 @@ def markup(template: str, suffix: str, **context: Any) -> str:
     if isinstance(table := context.get("table"), Table):
         columns = range(len(table.headings))
         context["layout"] = [table.is_numeric(i) for i in columns], [table.most_decimals(i) for i in columns]
-    return _environment(suffix).get_template(f"formats/{template}.{suffix}.j2").render(padding=padding, heading_lines=heading_lines, **context)
+    return (
+        _environment(suffix)
+        .get_template(f"formats/{template}.{suffix}.j2")
+        .render(padding=padding, heading_lines=heading_lines, **context)
+    )

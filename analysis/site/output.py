@@ -11,7 +11,9 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", MANIFEST}
 
 
 def _files(folder: Path) -> list[str]:
-    paths = (path for path in folder.rglob("*") if (path.is_symlink() or not path.is_dir()) and path.name not in _LITTER)
+    paths = (
+        path for path in folder.rglob("*") if (path.is_symlink() or not path.is_dir()) and path.name not in _LITTER
+    )
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 

@@ -54,19 +54,25 @@ class _Reader:
     def __init__(self, report: Report):
         self.found = Placements()
         self._known: dict[str, dict[str, tuple[Part, Any]]] = {
-            kind: {part.prefix + name: (part, item) for part in report.parts for name, item in getattr(part.exhibits, f"{kind}s").items()}
+            kind: {
+                part.prefix + name: (part, item)
+                for part in report.parts
+                for name, item in getattr(part.exhibits, f"{kind}s").items()
+            }
             for kind in ("table", "figure", "text")
         }
         self._analyses: dict[str, AnalysisView] = {
-            part.prefix + name: view for part in report.parts for name, view in analyses_of(part.exhibits.results).items()
+            part.prefix + name: view
+            for part in report.parts
+            for name, view in analyses_of(part.exhibits.results).items()
         }
 
     def read(self, chapter: int, page: Page) -> Iterator[str]:
         """Take in one page, and yield its problems."""
         counts: Counter[str] = Counter()
-        if heading := _CHAPTER.search(page.text):
-            if self.found.chapters.setdefault(heading[1], (chapter, page.html))[1] != page.html:
-                yield f"{_where(page, heading)}: another chapter is called {heading[1]}. Rename this one."
+        heading = _CHAPTER.search(page.text)
+        if heading and self.found.chapters.setdefault(heading[1], (chapter, page.html))[1] != page.html:
+            yield f"{_where(page, heading)}: another chapter is called {heading[1]}. Rename this one."
         for match in _SHORTCODE.finditer(page.text):
             try:
                 self._shortcode(match[1], match[2], chapter, page, counts)

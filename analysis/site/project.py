@@ -25,7 +25,9 @@ def packaged(folder: str) -> Path:
 
 
 def navigation(report: Report) -> dict[str, Any]:
-    contents = [{"href": page.path, "text": f"{number}\u2002{page.title}"} for number, page in enumerate(report.pages, 1)]
+    contents = [
+        {"href": page.path, "text": f"{number}\u2002{page.title}"} for number, page in enumerate(report.pages, 1)
+    ]
     return {"website": {"sidebar": {"contents": contents}}}
 
 
@@ -46,7 +48,10 @@ def write_project(report: Report, project: Path, to: str) -> None:
         body = "\n\n".join(page.text for page in report.pages).replace("](media/", "](/media/")
         write_text(project / PDF_SOURCE, f"---\n{header}---\n\n{body}")
     render = [page.path for page in report.pages] if to == "html" else [PDF_SOURCE]
-    settings = {"project": {"type": "website", "output-dir": "_site", "render": render}, "metadata-files": ["report/site.yml"]}
+    settings = {
+        "project": {"type": "website", "output-dir": "_site", "render": render},
+        "metadata-files": ["report/site.yml"],
+    }
     write_text(project / "_quarto.yml", yaml.safe_dump(settings | (navigation(report) if to == "html" else {})))
 
 
@@ -62,6 +67,10 @@ def finish(project: Path, site: Path) -> None:
         # Browsers refuse module scripts in a page opened from disk, and these pages need none of Quarto's.
         text = _MODULE_SCRIPT.sub("", text)
         write_text(page, text if (site / "report.pdf").exists() else _PDF_LINK.sub("", text))
+    if (index := site / "search.json").exists():
+        # Quarto lists the pages in the order that it happened to find them.
+        entries = sorted(json.loads(index.read_bytes()), key=lambda entry: entry["href"].partition("#")[0])
+        write_text(index, json.dumps(entries, ensure_ascii=False))
     (site / ".nojekyll").touch()
     for folder in sorted(site.rglob("*"), reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):

@@ -19,7 +19,9 @@ from analysis.errors import InputError, SkepticError
 from analysis.progress import log
 
 VERSION = "1.9.38"
-_UNRESOLVED = re.compile(r"Unable to resolve (?:crossref|link target:) (\S+)|[Ss]hortcode '(\S+)' not found|citation (\S+) not found")
+_UNRESOLVED = re.compile(
+    r"Unable to resolve (?:crossref|link target:) (\S+)|[Ss]hortcode '(\S+)' not found|citation (\S+) not found"
+)
 _TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "DART_SASS": "sass", "ESBUILD": "esbuild"}
 
 
@@ -29,13 +31,13 @@ class Quarto:
     environment: dict[str, str]
 
     @contextmanager
-    def rendering(self, project: Path, **variables: str) -> Iterator[None]:
+    def rendering(self, project: Path) -> Iterator[None]:
         """Render the project while the body runs, then wait for it and raise if it failed."""
         with tempfile.TemporaryFile() as output:
             process = subprocess.Popen(
                 [self.program, "render"],
                 cwd=project,
-                env=self.environment | variables,
+                env=self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -105,7 +107,9 @@ def _install(prefix: Path) -> None:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(asyncio.run, fetch()).result()
     except Exception as error:  # rattler's errors share no base class
-        raise SkepticError(f"Quarto could not be fetched ({error}). Check the connection and try again. Or: {remedy}") from None
+        raise SkepticError(
+            f"Quarto could not be fetched ({error}). Check the connection and try again. Or: {remedy}"
+        ) from None
     (prefix / "complete").touch()
 
 

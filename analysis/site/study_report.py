@@ -25,7 +25,11 @@ def study_report(study_file: StudyFile, results: Results) -> Report:
 
     def page(template: str, name: str | None = None, **more: Any) -> Page:
         placers = {kind: placer(kind) for kind in ("table", "figure", "text")}
-        text = environment().get_template(f"pages/{template}.qmd.j2").render(include=_shared_text, **context, **placers, **more)
+        text = (
+            environment()
+            .get_template(f"pages/{template}.qmd.j2")
+            .render(include=_shared_text, **context, **placers, **more)
+        )
         return Page(f"{name or template}.qmd", text[2 : text.index(" {#")], text, f"templates/pages/{template}.qmd.j2")
 
     pages = [page("index"), page("juries" if study.juries else "cases")]

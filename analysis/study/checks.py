@@ -74,7 +74,7 @@ def _check_overlap(place: Place, section: dict[str, Any], yes: str, no: str) -> 
 def _check_variable(name: str, variable: dict[str, Any], groups: list[str]) -> Problems:
     place = ("variables", name)
     if ":" in name or name in ("intercept", ""):
-        yield place, "a variable cannot be called `intercept` or hold a colon. Rename it, and give its `column`."
+        yield (place, "a variable cannot be called `intercept` or hold a colon. Rename it, and give its `column`.")
     for key, kind in _TYPE_OF_KEY.items():
         if key in variable and variable.get("type") != kind and variable.get("type") in _TYPE_OF_KEY.values():
             yield (*place, key), f"this key belongs to `type: {kind}`. Change the type, or remove the key."
@@ -103,7 +103,7 @@ def _check_levels(place: Place, variable: dict[str, Any]) -> Problems:
     if any(low >= high for low, high in pairwise(cuts)):
         yield (*place, "breaks"), "the breaks must rise from left to right. Sort them."
     if breaks and levels is not None and len(_texts(levels)) != len(breaks) + 1:
-        yield (*place, "levels"), f"{len(breaks)} breaks make {len(breaks) + 1} bands. List one name for each."
+        yield ((*place, "levels"), f"{len(breaks)} breaks make {len(breaks) + 1} bands. List one name for each.")
 
 
 def _check_analysis(place: Place, analysis: dict[str, Any], variables: dict[str, Any], groups: list[str]) -> Problems:
@@ -125,13 +125,13 @@ def _check_analysis(place: Place, analysis: dict[str, Any], variables: dict[str,
     focus = _texts(analysis.get("focus"))
     for index, name in enumerate(focus):
         if name not in mains:
-            yield (*place, "focus", index), f"{name!r} is not among this analysis's terms. {suggest(name, mains)}"
+            yield ((*place, "focus", index), f"{name!r} is not among this analysis's terms. {suggest(name, mains)}")
         elif name in focus[:index]:
             yield (*place, "focus", index), f"{name!r} is listed twice. Keep one."
     categories = [name for name in mains if variables.get(name, {}).get("type") == "category"]
     for name in _mapping(analysis.get("at")):
         if name not in categories:
-            yield (*place, "at", name), f"{name!r} is not a category of this analysis. {suggest(name, categories)}"
+            yield ((*place, "at", name), f"{name!r} is not a category of this analysis. {suggest(name, categories)}")
     for group in _mapping(analysis.get("priors")):
         if group not in groups:
             yield (*place, "priors", group), f"there is no prior group {group!r}. {suggest(group, groups)}"
@@ -151,4 +151,4 @@ def _check_juries(juries: dict[str, Any]) -> Problems:
         yield ("juries", "population"), "give a share for every group, not all of them zero."
     most = min(3_001, int(limits.JURY_GRID_CELLS ** (1 / max(len(groups), 2))))
     if (_number(juries.get("grid")) or 0) > most:
-        yield ("juries", "grid"), f"this is past the limit of {most:,} points for {len(groups)} groups. Use fewer."
+        yield (("juries", "grid"), f"this is past the limit of {most:,} points for {len(groups)} groups. Use fewer.")

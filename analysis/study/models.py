@@ -54,6 +54,7 @@ class Verdict(Section):
 
 
 class Outcome(Verdict):
+    missing: Values = key("More codes for a missing value, in the outcome alone.", [])
     label: Text | None = key("Completes 'the cases that were ...', as in 'sentenced to death'.", None)
 
 

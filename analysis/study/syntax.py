@@ -26,6 +26,8 @@ def parse(text: str, name: str) -> Parsed:
         root = yaml.compose(text, _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
+        if mark and "nesting depth" in str(error):
+            raise _too_deep(name, mark) from None
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(
             f"{name}{line}: this is not valid YAML ({getattr(error, 'problem', None) or 'a control character'}). "

@@ -38,7 +38,7 @@ def _flat(table: Table) -> Iterator[list[str]]:
         f"{table.headings[i - 1]}: {heading}" if table.headings.count(heading) > 1 else heading
         for i, heading in enumerate(table.headings)
     ]
-    yield ["Section"] * grouped + [names[column] + suffix for column, suffix in columns] + ["Data"] * table.simulated
+    yield (["Section"] * grouped + [names[column] + suffix for column, suffix in columns] + ["Data"] * table.simulated)
     for title, row in rows:
         fields = [row[column].get(suffix, "") for column, suffix in columns]
         yield [title] * grouped + fields + ["simulated cases"] * table.simulated
@@ -61,7 +61,10 @@ def write_workbook(tables: dict[str, Table], title: str, path: Path) -> None:
 
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"title": title, "created": datetime.datetime(2000, 1, 1)})
-        bold, heading = book.add_format({"bold": True}), book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
+        bold, heading = (
+            book.add_format({"bold": True}),
+            book.add_format({"bold": True, "bottom": 1, "text_wrap": True}),
+        )
         contents = book.add_worksheet("Contents")
         contents.write_string(0, 0, title, bold)
         contents.set_column(0, 0, 14)

@@ -9,7 +9,9 @@ NONE = "—"
 
 def printable(text: object) -> str:
     """On one line, with a visible mark for each control character."""
-    line = " ".join(piece for piece in str(text).replace("\t", " ").replace("\r", " ").replace("\n", " ").split(" ") if piece)
+    line = " ".join(
+        piece for piece in str(text).replace("\t", " ").replace("\r", " ").replace("\n", " ").split(" ") if piece
+    )
     if line.isprintable():
         return line
     return "".join("\ufffd" if unicodedata.category(character) in ("Cc", "Cs") else character for character in line)

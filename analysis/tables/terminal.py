@@ -13,7 +13,9 @@ def print_table(table: Table, console: Console) -> None:
     for panel in table.panels():
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in panel:
-            grid.add_column(Text(table.headings[column]), justify="right" if table.is_numeric(column) else "left", overflow="fold")
+            grid.add_column(
+                Text(table.headings[column]), justify="right" if table.is_numeric(column) else "left", overflow="fold"
+            )
         for group in table.groups:
             if group.title:
                 grid.add_row(Text(group.title, "italic"))

@@ -34,7 +34,8 @@ local function Header(header)
 end
 
 local function Meta(meta)
-  meta.pagetitle = page_title
+  -- The last word stands for the report's title, which is put in after the render.
+  meta.pagetitle = page_title and page_title .. " – SKEPTICREPORTTITLE"
   return meta
 end
 

@@ -48,12 +48,17 @@
   block(sticky: true, below: 0.6em, caption-line(label, caption))
   set text(if dense { 8pt } else { 9pt }, number-width: "tabular")
   set par(leading: 0.4em)
+  set table.cell(breakable: false)
   for one in panels.pos() { block(below: 0.7em, one) }
   if note != "" { text(8.5pt, fill: faint, note) }
 })
 
 #let exhibit-figure(label, caption, picture) = block(breakable: false, above: 1.5em, below: 1.5em, {
-  block(below: 0.5em, picture)
+  block(below: 0.5em, layout(space => {
+    // A forest plot of long labels could be taller than the page.
+    let fit = calc.min(1, 20cm / measure(picture, width: space.width).height)
+    block(width: fit * 100%, picture)
+  }))
   caption-line(label, caption)
 })
 

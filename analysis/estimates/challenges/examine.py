@@ -39,7 +39,10 @@ def cross_examine(
             ratio.identity
             | {"verdict": headline.verdict(finding), "contrast": finding.contrast(design).kind, **from_counts}
             | {"covariates": omitted.covariate_strengths(model, finding), "specifications": other_models[finding]}
-            | {"recoded_refit": confirmation, "clusters_left_out": influence.leave_out_clusters(headline, finding, seed)}
+            | {
+                "recoded_refit": confirmation,
+                "clusters_left_out": influence.leave_out_clusters(headline, finding, seed),
+            }
         )
 
     log.info("%s: checking the fit", fitted.name)
@@ -53,7 +56,9 @@ def cross_examine(
     return {"findings": described, "challenges": challenges}, records
 
 
-def _from_counts(model: Model, finding: Finding, unknown_focus: dict[str, tuple[int, int]]) -> tuple[Record, list[Record]]:
+def _from_counts(
+    model: Model, finding: Finding, unknown_focus: dict[str, tuple[int, int]]
+) -> tuple[Record, list[Record]]:
     if finding.variable not in model.varying:
         return {"raw": None, "unknown": None}, []
     cases, events = model.tally(finding.variable)

@@ -57,7 +57,9 @@ class Headline:
             every_pair = len(predictor.levels) <= MOST_LEVELS_FOR_ALL_FINDINGS
             for pair in level_pairs(predictor, every_pair):
                 lower = (self[Finding(name, pair).difference(design)].estimate or 0) < 0
-                found.append(Finding(name, pair[::-1] if lower and every_pair and predictor.kind == "category" else pair))
+                found.append(
+                    Finding(name, pair[::-1] if lower and every_pair and predictor.kind == "category" else pair)
+                )
         return found
 
     def verdict(self, finding: Finding) -> str:

@@ -28,7 +28,9 @@ def _groupings(model: Model, risk: Array) -> list[tuple[list[Record], Array]]:
     crossable = np.prod([float(len(design.predictors[name].levels)) for name in model.varying]) <= _MOST_CELLS
     for names in [model.varying] if crossable and model.varying else [[name] for name in model.varying]:
         shape = [len(design.predictors[name].levels) for name in names]
-        labels: list[Record] = [{"at": design.named(dict(zip(names, cell, strict=True)))} for cell in np.ndindex(*shape)]
+        labels: list[Record] = [
+            {"at": design.named(dict(zip(names, cell, strict=True)))} for cell in np.ndindex(*shape)
+        ]
         groupings.append((labels, np.ravel_multi_index([model.values[name] for name in names], shape)))
     bands = _bands(risk, model.trials)
     return [*groupings, ([{"band": band + 1} for band in range(bands.max() + 1)], bands)]
@@ -40,7 +42,10 @@ def predictive_checks(posterior: Posterior, centre: Array, rng: np.random.Genera
     X, rows = model.joint_data.X, len(model.trials)
     groupings = _groupings(model, model.data.X @ centre)
     member = sparse.vstack(
-        [sparse.csr_array((np.ones(rows), (group, np.arange(rows))), (len(labels), rows)) for labels, group in groupings],
+        [
+            sparse.csr_array((np.ones(rows), (group, np.arange(rows))), (len(labels), rows))
+            for labels, group in groupings
+        ],
         format="csc",
     )
     flat = posterior.parameters.reshape(len(posterior.parameters), -1)
@@ -52,7 +57,9 @@ def predictive_checks(posterior: Posterior, centre: Array, rng: np.random.Genera
         replicated += member[:, block] @ events
     checks = []
     labels = [label for grouping, _ in groupings for label in grouping]
-    for label, cases, events, counts in zip(labels, member @ model.trials, member @ model.events, replicated, strict=True):
+    for label, cases, events, counts in zip(
+        labels, member @ model.trials, member @ model.events, replicated, strict=True
+    ):
         if cases:
             lower, upper = np.quantile(counts, [0.025, 0.975], method="inverted_cdf")
             checks.append(

@@ -28,6 +28,7 @@ class Linearised:
     value: float
     sd: float
     influence: Array  # the change in the contrast when one case of each row gains the event
+    widening: Array  # and the change in its SD
     residuals: Array
 
 
@@ -36,7 +37,7 @@ class Guide:
 
     def __init__(self, posterior: Posterior, contrast: Quantity):
         model, sd = posterior.model, posterior.model.design.prior_sd
-        self._data, self._contrast, self._mode = model.joint_data, contrast, posterior.parameters.mean(axis=(1, 2))
+        self._data, self._contrast, self._mode = (model.joint_data, contrast, posterior.parameters.mean(axis=(1, 2)))
         self._rates = Rates(model, contrast.term) if contrast.row is None else None
         if model.clusters:
             sd = np.concatenate([sd, model.clusters.effect_sd(np.median(posterior.sigma, axis=(1, 2)))])
@@ -53,9 +54,13 @@ class Guide:
             assert self._contrast.row is not None
             gradient = np.pad(self._contrast.row, (0, len(mode.beta) - len(self._contrast.row)))
             value = gradient @ mode.beta
-        pull = solve_positive(mode.information + self._precision, gradient)
-        residuals, _ = data.residuals_and_weights(data.X @ mode.beta)
-        return Linearised(float(value), math.sqrt(gradient @ pull), data.X @ pull, residuals)
+        curvature = mode.information + self._precision
+        pull = solve_positive(curvature, gradient)
+        eta, sd, influence = data.X @ mode.beta, math.sqrt(gradient @ pull), data.X @ pull
+        residuals, weights = data.residuals_and_weights(eta)
+        # Moving the mode changes each row's weight at the rate −tanh(η / 2), and so the information.
+        bend = solve_positive(curvature, data.X.T @ (weights * np.tanh(eta / 2) * influence**2))
+        return Linearised(float(value), sd, influence, data.X @ bend / (2 * sd), residuals)
 
 
 class Recoding:
@@ -74,7 +79,7 @@ class Recoding:
         return self._direction * self._here.value / self._here.sd - Z_95
 
     def _lengthen(self) -> bool:
-        harm = -self._direction * self._here.influence
+        harm = Z_95 * self._here.widening - self._direction * self._here.influence
         gains = (harm > 0).astype(int)
         spare = self._spare[gains, np.arange(len(harm))] * (np.abs(harm) > 1e-9 * np.abs(harm).max())
         order = np.flatnonzero(spare)[np.argsort(-np.abs(harm[spare > 0]), kind="stable")]
@@ -150,7 +155,9 @@ def leave_out_clusters(headline: Headline, finding: Finding, seed: int) -> Recor
     if len(ranked) > MOST_CLUSTERS_REFITTED:
         ranked = np.concatenate([ranked[:_REFITTED_EACH_SIDE], ranked[-_REFITTED_EACH_SIDE:]])
     fits = [
-        refit(model.subset(model.cluster != cluster), [contrast], stream(seed, headline.fitted.name, finding, "out", rank))[0]
+        refit(
+            model.subset(model.cluster != cluster), [contrast], stream(seed, headline.fitted.name, finding, "out", rank)
+        )[0]
         for rank, cluster in enumerate(ranked)
     ]
     fits.sort(key=lambda summary: summary.estimate or 0)

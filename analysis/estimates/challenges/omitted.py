@@ -25,7 +25,7 @@ def e_values(ratio: Summary) -> Summary:
     values, errors = {}, {}
     for name in ("estimate", "lower"):
         point, error = getattr(ratio, name), ratio.mcse[name]
-        values[name], errors[name] = e_value(point), (e_value(point + 2 * error) - e_value(point - 2 * error)) / 4
+        values[name], errors[name] = (e_value(point), (e_value(point + 2 * error) - e_value(point - 2 * error)) / 4)
     return replace(Summary(mcse=errors), **values)  # type: ignore[arg-type]
 
 

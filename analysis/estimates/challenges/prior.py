@@ -50,9 +50,15 @@ def challenge_prior(headline: Headline, findings: list[Finding], seed: int) -> t
         for index, contrast in enumerate(contrasts):
             tipping = ladder.tipping_point(index, stated)
             found += both_ways(contrast, "tipping_point", tipping)
-            points = [{"prior_sd": stated * 2**rung, **ladder.fits[rung][index].fields()} for rung in sorted(ladder.fits)]
+            points = [
+                {"prior_sd": stated * 2**rung, **ladder.fits[rung][index].fields()} for rung in sorted(ladder.fits)
+            ]
             # What a prior SD of 1 on the variable implies for the log odds ratio, to word the tipping point by.
-            row = contrast.row if contrast.row is not None else odds_ratios(design, name, [contrast.levels])[0].row
+            row = (
+                contrast.row
+                if contrast.row is not None
+                else odds_ratios(design, name, [(contrast.levels[0], contrast.levels[1])])[0].row
+            )
             curves.append(
                 contrast.identity
                 | {"quantity": contrast.kind, "stated_sd": stated, "curve": points, "tighter": tight[index].fields()}
@@ -73,7 +79,13 @@ class _Ladder:
         if rung not in (self._thorough if thorough else self.fits):
             self._thorough |= {rung} if thorough else set()
             model, rng = self._fitted.posterior.model, stream(self._seed, self._fitted.name, self._name, rung)
-            self.fits[rung] = refit(model, self._contrasts, rng, _scaled(model.design, self._name, 2**rung), affordable_length(model, thorough))
+            self.fits[rung] = refit(
+                model,
+                self._contrasts,
+                rng,
+                _scaled(model.design, self._name, 2**rung),
+                affordable_length(model, thorough),
+            )
 
     def _margin(self, index: int, rung: float) -> Margin:
         return Margin.of(self._contrasts[index], self.fits[rung][index], direction_of(self.fits[0][index]))

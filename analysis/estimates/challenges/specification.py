@@ -15,7 +15,9 @@ def specifications(
     fitted, model = headline.fitted, headline.fitted.posterior.model
     cases = int(model.trials.sum())
     rows = {
-        finding: [{"kind": "stated", "name": None, "cases": cases, **headline[finding.difference(model.design)].fields()}]
+        finding: [
+            {"kind": "stated", "name": None, "cases": cases, **headline[finding.difference(model.design)].fields()}
+        ]
         for finding in findings
     }
 

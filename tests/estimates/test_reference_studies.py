@@ -1,0 +1,161 @@
+"""Five real studies against independently computed and published answers."""
+
+import json
+import math
+from functools import cache
+
+import pytest
+import yaml
+from support import ROOT, SIGMAS, agrees, details, record, shared, words
+
+import analysis
+from analysis.results.document import key_of
+
+
+@cache
+def fitted(name):
+    return analysis.fit(shared(name) / "study.yml")
+
+
+def altered(name, folder, change):
+    study = yaml.safe_load((shared(name) / "study.yml").read_text())
+    for section in [study["data"], *study["data"].get("join", [])]:
+        section["file"] = str(shared(name) / section["file"])
+    change(study)
+    (folder / "study.yml").write_text(yaml.safe_dump(study))
+    return analysis.fit(folder / "study.yml", trust=True)
+
+
+@pytest.mark.parametrize("name", ["florida", "new-jersey", "endometrial", "mississippi"])
+def test_every_expected_record(name):
+    expected, results = json.loads((shared(name) / "expected.json").read_text()), fitted(name)
+    assert results.document["analyses"] == expected["analyses"]
+    for truth in expected["estimates"]:
+        sampled, on_grid = results.by_key[key_of(truth)], results.by_key.get(key_of(truth | {"method": "grid"}))
+        assert (on_grid is not None) == (details(results, truth["analysis"])["methods"]["rank"] <= 4)
+        for figure in {"estimate", "sd", "lower", "upper", "p_greater"} & truth.keys():
+            rounding = 5e-5 if figure == "p_greater" else 5e-4 * abs(truth[figure])
+            assert agrees(sampled, figure, truth[figure], rounding), (truth, figure)
+            # The expected values have about a fifth of the sampler's error, and the grid far less.
+            assert (
+                not on_grid or abs(on_grid[figure] - truth[figure]) <= SIGMAS * sampled["mcse"][figure] / 4 + rounding
+            )
+
+
+def test_florida_by_maximum_likelihood(florida):
+    for at, log_odds, error in [
+        ({"victim_race": "White"}, 2.4044, 0.6006),
+        ({"defendant_race": "White"}, -0.8678, 0.3671),
+    ]:
+        found = record(florida, "odds_ratio", "mle", "main_effects", **at)
+        assert math.log(found["estimate"]) == pytest.approx(log_odds, abs=5e-5)
+        assert math.log(found["upper"] / found["estimate"]) / 1.959964 == pytest.approx(error, abs=5e-5)
+    assert record(florida, "odds_ratio", "mle", "defendant_only", defendant_race="White")["estimate"] == pytest.approx(
+        1.446, abs=5e-4
+    )
+
+
+def test_floridas_empty_cell_has_a_posterior_but_no_maximum_likelihood(florida):
+    def victims(method, defendant):
+        return record(
+            florida, "odds_ratio", method, "crossed", "victim_race", victim_race="Black", defendant_race=defendant
+        )
+
+    assert victims("mle", "White")["estimate"] is None
+    assert "separated" in victims("mle", "White")["note"]
+    assert "prior" in victims("sampled", "White")["note"]
+    assert victims("mle", "Black")["estimate"] == pytest.approx((4 / 139) / (11 / 37))
+    rate = record(florida, "adjusted_rate", "mle", "crossed", victim_race="Black")["estimate"]
+    assert rate == pytest.approx(191 / 674 * 4 / 143)
+    assert details(florida, "crossed")["methods"]["approximate"]["at_mode"]
+
+
+def test_floridas_tipping_points(florida):
+    for at, truth, rounding in [({"victim_race": "Black"}, 0.171, 0.0005), ({"defendant_race": "Black"}, 0.68, 0.005)]:
+        assert agrees(record(florida, "tipping_point", analysis="main_effects", **at), "estimate", truth, rounding)
+    assert "1/1.6 to 1.6" in words(florida, "main_effects-answer-prior")
+    assert "direction reverses" in words(florida, "main_effects-findings")
+
+
+def test_georgia():
+    results = analysis.fit(ROOT / "data" / "georgia" / "study.yml")
+    assert record(results, "odds_ratio", "mle", "trend", victim_race="White")["estimate"] == pytest.approx(
+        6.114, abs=5e-4
+    )
+    assert [note["at"] for note in details(results, "levels")["notes"]] == [{"aggravation_level": "6"}]
+
+
+def test_new_jersey_by_maximum_likelihood():
+    for term, published in [("black_defendant", (1.7246, 0.6131)), ("white_victim", (0.8385, 0.5694))]:
+        found = record(fitted("new-jersey"), "coefficient", "mle", term=term)
+        assert (found["estimate"], found["sd"]) == pytest.approx(published, abs=5e-5)
+
+
+def test_endometrial_as_agresti_gives_it(tmp_path):
+    """His figures are themselves from a sampler, so they hold to about a unit in their last digit but one."""
+    tight = altered("endometrial", tmp_path, lambda study: study.update(priors={"intercept": 1, "exploratory": 1}))
+    for results, published in [(fitted("endometrial"), (9.12, 5.10, 2.1, 21.3)), (tight, (1.65, 0.69, 0.3, 3.0))]:
+        found = record(results, "coefficient", term="NV")
+        for figure, truth, rounding in zip(
+            ("estimate", "sd", "lower", "upper"), published, (0.005, 0.005, 0.05, 0.05), strict=True
+        ):
+            assert agrees(found, figure, truth, rounding)
+        assert record(results, "coefficient", "mle", term="NV")["estimate"] is None
+
+
+def test_mississippi_flow_counts_and_challenges():
+    results = fitted("mississippi")
+    flow = [step["cases"] for step in details(results, "by_defendant")["flow"]]
+    assert (flow[:3], flow[-1]) == ([14_874, 7_641, 5_129], 2_216)
+    (raw,) = details(results, "raw")["findings"]
+    assert (raw["raw"]["events"], raw["raw"]["cases"], raw["unknown"]["cases"]) == ([902, 372], [1_811, 3_318], 2_510)
+    bounds = record(results, "missing_bounds", analysis="raw", race="Black")
+    assert (round(bounds["estimate"], 2), round(bounds["lower"], 1)) == (4.44, 1.0)
+    e_value = record(results, "e_value", analysis="adjusted", race="Black")
+    assert agrees(e_value, "estimate", 6.8, 0.05)
+    assert agrees(e_value, "lower", 5.8, 0.05)
+
+
+def test_mississippi_with_all_sixty_two_answers(tmp_path):
+    header = (shared("mississippi") / "voir_dire_answers.csv").read_text().partition("\n")[0].strip().split(",")
+    answers = [name for name in header[3:] if name not in ("married", "children", "religious", "education")]
+
+    def change(study):
+        study["variables"] = {"race": {"type": "category"}} | {name: {"type": "binary"} for name in answers}
+        study["analyses"] = {"main": {"terms": ["race", *answers]}}
+
+    results = altered("mississippi", tmp_path, change)
+    named = {
+        kind: {note["variables"][0] for note in details(results)["notes"] if note["kind"] == kind}
+        for kind in ("constant", "separated")
+    }
+    assert (len(answers), len(named["constant"]), len(named["separated"])) == (62, 26, 9)
+    cautions = words(results, "main-cautions")
+    assert all(name in cautions for names in named.values() for name in names)
+    assert record(results, "odds_ratio", "mle", race="Black")["estimate"] > 1
+
+
+def test_mississippi_clustered_by_trial(tmp_path):
+    results = altered(
+        "mississippi",
+        tmp_path,
+        lambda study: study.update(analyses={"main": study["analyses"]["adjusted"] | {"cluster": "trial__id"}}),
+    )
+    odds = record(results, "odds_ratio", race="Black")
+    assert all(
+        agrees(odds, name, truth, 0.005) for name, truth in [("estimate", 8.75), ("lower", 6.77), ("upper", 11.51)]
+    )
+    for term, truth in [("intercept", 0.112), ("race", 0.315)]:
+        assert agrees(record(results, "cluster_sd", term=term), "estimate", truth, 0.0005)
+    assert {one["method"] for one in results.document["estimates"]} == {"mle", "sampled"}
+    assert details(results)["findings"][0]["clusters_left_out"]["holds"]
+
+
+def test_a_mistaken_join_shows_its_counts(tmp_path):
+    def change(study):
+        study["data"]["join"][0]["right"] = "id"
+        study["analyses"] = {"raw": {"terms": ["race"]}}
+
+    step = altered("mississippi", tmp_path, change).document["files"][1]
+    assert step["matched"] + step["unmatched"] == 14_874
+    assert step["matched"] + step["unused"] == step["file_rows"]

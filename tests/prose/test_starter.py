@@ -1,0 +1,85 @@
+import json
+
+import jsonschema
+import numpy as np
+import pytest
+import yaml
+from support import FLORIDA, csv_text, run
+
+import analysis
+
+
+def init(folder, text, *options, outcome="y", event="1"):
+    (folder / "my cases.csv").write_text(text, "utf-8")
+    return run(
+        "init", folder / "my cases.csv", "--outcome", outcome, "--event", event, "--out", folder / "study.yml", *options
+    )
+
+
+def test_a_messy_file_gets_a_study_that_runs_as_it_stands(tmp_path):
+    rng, size = np.random.default_rng(0), 200
+    columns = {
+        "Case No.": [f"CR-{n}" for n in range(size)],
+        "row": range(size),
+        "Race": rng.choice(["B", "W", "NA"], size),
+        "Age: years": rng.choice([*range(18, 70), 999], size),
+        "income": np.where(rng.random(size) < 0.05, "unknown", rng.lognormal(10.5, 0.4, size).round()),
+        "no": rng.choice(["Yes", "No"], size),
+        "plea": rng.choice(["#1: 'x'", "None", "Unknown"], size),
+        "story": [f"seen near the store number {n}" for n in range(size)],
+        "filed": [f"2020-01-{n % 28 + 1:02}" for n in range(size)],
+        "state": ["MS"] * size,
+        "term": ["12 years", *range(1, size)],
+        "rare": ["a", "b"] * 10 + [""] * (size - 20),
+        "y": rng.choice(["Death", "Life", "Other", "unknown"], size),
+    }
+    assert init(tmp_path, csv_text([list(columns), *zip(*columns.values(), strict=True)]), event="death").exit_code == 0
+    text = (tmp_path / "study.yml").read_text("utf-8")
+    study = yaml.safe_load(text)
+    jsonschema.validate(study, json.loads((tmp_path / "study.schema.json").read_text()))
+    kinds = {name: (one["type"], one.get("per")) for name, one in study["variables"].items()}
+    assert kinds == {
+        "race": ("category", None),
+        "age_years": ("number", 10),
+        "income": ("number", 10_000),
+        "no": ("binary", None),
+        "plea": ("category", None),
+        "rare": ("category", None),
+    }
+    for comment in [
+        "Case No.: it looks like an identifier",
+        "row: it looks like an identifier",
+        "story: it looks like free text",
+        "filed: it holds dates",
+        "state: it is the same",
+        "'12 years' is not a number",
+        "# missing: [Unknown]",
+        '# missing: ["999"]',
+        f"B: {(columns['Race'] == 'B').sum()} cases",
+    ]:
+        assert comment in text
+    complete = ((columns["y"] != "unknown") & (columns["income"] != "unknown")).sum()
+    assert analysis.fit(tmp_path / "study.yml").document["analyses"]["main"]["cases"] == complete
+
+
+def test_a_table_of_counts_is_recognised(tmp_path):
+    init(tmp_path, FLORIDA.with_name("cases.csv").read_text(), outcome="sentence", event="Death")
+    assert analysis.fit(tmp_path / "study.yml").document["analyses"]["main"] == {"cases": 674, "events": 68}
+
+
+def test_nothing_is_overwritten(tmp_path):
+    for name in ("study.yml", "study.schema.json"):
+        (tmp_path / name).write_text("mine")
+    assert init(tmp_path, "x,y\na,1\nb,0\n").exit_code == 2
+    assert (tmp_path / "study.yml").read_text() == "mine"
+    (tmp_path / "study.yml").unlink()
+    assert init(tmp_path, "x,y\na,1\nb,0\n").exit_code == 0
+    assert (tmp_path / "study.schema.json").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("names", "message"), [({"outcome": "yy"}, "Did you mean 'y'"), ({"event": "Deth"}, "Did you mean 'Death'")]
+)
+def test_a_wrong_name_writes_nothing(tmp_path, names, message):
+    result = init(tmp_path, "x,y\na,Death\nb,Life\n", **{"event": "Death"} | names)
+    assert (result.exit_code, message in result.stderr, (tmp_path / "study.yml").exists()) == (2, True, False)

@@ -1,0 +1,132 @@
+import json
+
+import pytest
+from support import FLORIDA, SIMULATED_VARIABLES, counted, csv_text, run, simulated, write_study
+
+import analysis
+from analysis.results.verify import compare
+
+CELLS = {"A": (30, 60), "B": (12, 60)}
+
+
+def study(folder, cells=CELLS, **keys):
+    return write_study(folder, counted(cells), main={"focus": ["group"]}, **keys)
+
+
+def saved(path, folder, name="results.json"):
+    assert run("fit", path, "--json", folder / name).exit_code == 0
+    return folder / name
+
+
+def headline(document):
+    return next(one for one in document["estimates"] if (one["quantity"], one["method"]) == ("odds_ratio", "sampled"))
+
+
+def test_the_same_inputs_give_the_same_strict_json_in_any_folder(tmp_path):
+    first, second = (run("fit", study(tmp_path / name), "--json", "-").stdout for name in "ab")
+    assert first == second
+    assert json.loads(first, parse_constant=pytest.fail)["format"] == 1
+    assert str(tmp_path) not in first
+
+
+def test_honest_results_verify_exactly_even_after_a_comment_is_added(tmp_path):
+    path = study(tmp_path)
+    results = saved(path, tmp_path)
+    path.write_text(path.read_text() + "# a comment\n")
+    result = run("verify", path, results)
+    assert (result.exit_code, "compared exactly" in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("seed", range(2, 6))
+def test_honest_results_from_another_seed_verify(tmp_path, florida, seed):
+    (tmp_path / "cases.csv").write_bytes(FLORIDA.with_name("cases.csv").read_bytes())
+    (tmp_path / "study.yml").write_text(FLORIDA.read_text() + f"seed: {seed}\n")
+    verdict = compare(florida, analysis.fit(tmp_path / "study.yml"))
+    assert verdict.passed, verdict.lines
+    assert "at worst" in " ".join(verdict.lines)
+
+
+def test_an_honest_clustered_study_from_another_seed_verifies(tmp_path):
+    main = {"focus": ["group"], "cluster": "court"}
+    runs = [
+        analysis.fit(
+            write_study(tmp_path, csv_text(simulated(1, 200, clusters=4)), SIMULATED_VARIABLES, main=main, seed=seed)
+        )
+        for seed in (1, 2)
+    ]
+    assert compare(*runs).passed, compare(*runs).lines
+
+
+EDITS = {
+    "odds_ratio of group": lambda document: headline(document).update(estimate=headline(document)["estimate"] * 1.1),
+    "estimate:": lambda document: headline(document).update(estimate=9.0, mcse={"estimate": 100.0}),
+    "(mle)": lambda document: document["estimates"][3].update(estimate=document["estimates"][3]["estimate"] * 1.0001),
+    "were removed": lambda document: document["estimates"].pop(),
+    "were added": lambda document: document["estimates"].append(headline(document) | {"term": "other"}),
+    "a second time": lambda document: document["estimates"].insert(0, headline(document) | {"estimate": 1.0}),
+    "main.cases": lambda document: document["analyses"]["main"].update(cases=121),
+    "inconclusive": lambda document: document["details"]["main"]["findings"][0].update(verdict="inconclusive"),
+}
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+@pytest.mark.parametrize("cause", EDITS)
+def test_an_edit_fails_and_is_named(tmp_path, cause, elsewhere):
+    path = study(tmp_path)
+    document = json.loads(saved(path, tmp_path).read_text())
+    EDITS[cause](document)
+    if elsewhere:
+        document["provenance"]["platform"] = "another"
+    (tmp_path / "results.json").write_text(json.dumps(document))
+    result = run("verify", path, tmp_path / "results.json")
+    assert result.exit_code == 1
+    assert ("no difference established" if elsewhere and cause == "inconclusive" else cause) in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"cells": CELLS | {"B": (13, 60)}}, "data file cases.csv"),
+        ({"priors": {"exploratory": 2.01}}, "study file, priors"),
+    ],
+)
+def test_changed_inputs_fail_and_are_named(tmp_path, change, cause):
+    results = saved(study(tmp_path), tmp_path)
+    result = run("verify", study(tmp_path, **change), results)
+    assert (result.exit_code, cause in result.stdout) == (1, True)
+
+
+def test_diff_tells_chance_from_change(tmp_path):
+    first = saved(study(tmp_path), tmp_path, "first.json")
+    reseeded = run("diff", first, saved(study(tmp_path, seed=2), tmp_path)).stdout
+    assert all(
+        line in reseeded for line in ("seed: 1 → 2", "Monte Carlo error: none.", "Conclusions that changed: none.")
+    )
+    changed = run("diff", first, saved(study(tmp_path, CELLS | {"B": (28, 60)}), tmp_path)).stdout
+    assert all(
+        line in changed
+        for line in ("data file cases.csv", "main.events: 42 → 58", "higher (clear) → no difference established")
+    )
+    assert "Monte Carlo error: none." not in changed
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("{", "not valid JSON"),
+        ("[]", "not a results file"),
+        ('{"format": 2}', "Upgrade"),
+        ('{"format": NaN}', "strict"),
+    ],
+)
+def test_a_file_that_is_not_results_is_the_users_error(tmp_path, text, message):
+    (tmp_path / "bad.json").write_text(text)
+    result = run("diff", tmp_path / "bad.json", tmp_path / "bad.json")
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_results_of_format_one_still_open_and_verify():
+    """The folder holds files as the first release wrote them. They are never regenerated."""
+    folder = FLORIDA.parents[2] / "tests" / "results" / "format-1"
+    assert run("verify", folder / "study.yml", folder / "results.json").exit_code == 0
+    assert len(analysis.load(folder / "results.json").estimates) > 20

@@ -1,0 +1,84 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+import sites
+from support import ROOT, counted, run, write_study
+
+import analysis
+
+CELLS = {"A": (30, 60), "B": (12, 60)}
+
+
+def test_a_new_render_has_new_numbers_and_no_stale_page(tmp_path):
+    out = analysis.render(write_study(tmp_path, counted(CELLS), main={"focus": ["group"]}), tmp_path / "out", to="html")
+    before = analysis.load(out / "results.json").document
+    assert (out / "challenges-main.html").exists()
+    assert not (out / "report.pdf").exists()
+    sites.assert_no_broken_link(out)
+    analysis.render(write_study(tmp_path, counted(CELLS | {"B": (13, 60)})), out, to="pdf", paper="a4")
+    after = analysis.load(out / "results.json").document
+    assert after["provenance"]["data"] != before["provenance"]["data"]
+    assert "13 of 60" in "".join(sites.pdf_pages(out)).replace("\u00a0", " ")
+    assert not list(out.rglob("*.html"))
+
+
+@pytest.mark.parametrize("out", [".", "mine", "mine/notes.txt"])
+def test_a_folder_of_the_users_own_is_refused(tmp_path, out):
+    study = write_study(tmp_path, counted(CELLS))
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "notes.txt").write_text("mine")
+    (tmp_path / "mine" / ".skeptic-files").write_text("index.html\n")
+    before = sites.files_of(tmp_path)
+    assert run("render", study, "--out", tmp_path / out).exit_code == 2
+    assert sites.files_of(tmp_path) == before
+
+
+def test_an_interrupted_render_leaves_the_earlier_output_and_no_litter(tmp_path, monkeypatch):
+    study, out, scratch = write_study(tmp_path, counted(CELLS)), tmp_path / "out", tmp_path / "scratch"
+    for folder in (out, scratch):
+        folder.mkdir()
+    (out / "index.html").write_text("earlier")
+    (out / ".skeptic-files").write_text("index.html\n")
+    # A stand-in for Quarto that says when it has started, and then waits.
+    slow = tmp_path / "slow-quarto"
+    slow.write_text(f"#!/bin/sh\necho started > {tmp_path}/started\nsleep 60\n")
+    slow.chmod(0o755)
+    subprocess.run(["mkfifo", tmp_path / "started"], check=True)
+    monkeypatch.setenv("SKEPTIC_QUARTO", str(slow))
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = [
+        sys.executable,
+        "-c",
+        "from analysis.cli import main; main()",
+        "render",
+        study,
+        "--out",
+        out,
+        "--to",
+        "html",
+    ]
+    with subprocess.Popen(command) as process:
+        (tmp_path / "started").read_text()
+        process.send_signal(signal.SIGTERM)
+    assert process.returncode == 128 + signal.SIGTERM
+    assert ((out / "index.html").read_text(), list(scratch.iterdir())) == ("earlier", [])
+
+
+def test_a_label_that_no_font_can_print_is_named(tmp_path):
+    result = run(
+        "render",
+        write_study(tmp_path, counted({"A\U0010fffd": (3, 9), "B": (1, 9)})),
+        "--out",
+        tmp_path / "out",
+        "--to",
+        "pdf",
+    )
+    assert (result.exit_code, "'A\\U0010fffd' (U+10FFFD)" in result.stderr) == (2, True), result.stderr
+
+
+def test_a_jury_study_gets_its_report(tmp_path):
+    out = analysis.render(ROOT / "data" / "flowers" / "study.yml", tmp_path / "out")
+    assert sites.assert_pdf_holds_every_table(out) == 6
+    sites.assert_no_broken_link(out)

@@ -1,0 +1,125 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+from support import ROOT
+
+from analysis import InputError
+from analysis.study.loader import load_study
+from analysis.study.models import json_schema
+
+GOOD = """\
+title: A made-up study
+data: {file: cases.csv}
+outcome: {column: y, event: No}
+variables:
+  race: {type: category, levels: [010, 10]}
+  age: {type: number}
+analyses:
+  main:
+    terms: [race, age]
+"""
+
+
+def load(folder, text, trust=False, encoding="utf-8"):
+    (folder / "cases.csv").write_text("y\n")
+    (folder / "study.yml").write_bytes(text.encode(encoding))
+    return load_study(folder / "study.yml", trust).study
+
+
+def error(folder, text):
+    with pytest.raises(InputError) as caught:
+        load(folder, text)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_values_are_read_as_typed(tmp_path, encoding):
+    study = load(tmp_path, GOOD.replace("A made-up study", "Doña Ana").replace("\n", "\r\n"), encoding=encoding)
+    assert (study.title, study.outcome.event, study.variables["race"].levels) == ("Doña Ana", ["No"], ["010", "10"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "message"),
+    [
+        ("type: number", "type: number, prior: exploratry", 6, "Did you mean 'exploratory'?"),
+        ("[race, age]", "[Raec, age]", 9, "Did you mean 'race'?"),
+        ("  age: {", "  race: {type: binary}\n  age: {", 6, "given twice, first on line 5"),
+        ("type: number", "type: numbr", 6, "Did you mean 'number'?"),
+        ("type: number", "type: number, centre: 3", 6, "Did you mean 'center'?"),
+        ("outcome:", "outcom:", 3, "Did you mean 'outcome'?"),
+        ("file: cases.csv", "file: case.csv", 2, "Did you mean 'cases.csv'?"),
+        ("file: cases.csv", "file: cases.csv, join: [{file: a, left: b, rigth: c}]", 2, "Did you mean 'right'?"),
+        ("type: number", "type: number, per: .inf", 6, "expected a number"),
+        ("type: number", "type: number, per: inf", 6, "finite"),
+        ("type: number", "type: number, per: 0", 6, "greater than 0"),
+        ("type: number", "type: number, prior: -1", 6, "must lie between"),
+        ("type: number", "type: number, levels: [a]", 6, "belongs to `type: category`"),
+        ("levels: [010, 10]", "levels: {a: [x], b: [X]}", 5, "listed twice"),
+        ("levels: [010, 10]", "breaks: [3, 1]", 5, "must rise"),
+        ("[race, age]", '[race, "race:age"]', 9, "both of its main effects"),
+        ("[race, age]", "[race, age, race]", 9, "listed twice"),
+        ("[race, age]", "[race]\n    focus: [age]", 10, "not among this analysis's terms"),
+        ("[race, age]", "[race]\n    priors: {importnt: 1}", 10, "Did you mean 'important'?"),
+        ("title:", "priors: {exploratry: 1}\ntitle:", 1, "Did you mean 'exploratory'?"),
+        ("event: No", "event: No, non_event: [no]", 3, "also under `event`"),
+        ("event: No", "event: ", 3, "found nothing"),
+        ("A made-up study", "Race: a study", 1, "not valid YAML"),
+        ("    terms", "\tterms", 9, "Indent with spaces"),
+    ],
+)
+def test_an_error_names_its_line_and_a_remedy(tmp_path, old, new, line, message):
+    lines = error(tmp_path, GOOD.replace(old, new)).splitlines()
+    assert any(f"study.yml, line {line}" in one and message in one for one in lines), lines
+
+
+def test_all_errors_come_at_once_in_order(tmp_path):
+    text = GOOD.replace("title", "titel").replace("type: number", "type: nmber").replace("[race,", "[rase,")
+    assert [line.split(", ")[1] for line in error(tmp_path, text).splitlines()] == [
+        "line 1",
+        "line 1",
+        "line 6",
+        "line 9",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a study file"),
+        ("a,b\n1,2\n", "not a study file"),
+        ("title: " + "[" * 100_000, "limit of 20 levels"),
+        ("title: &a [*a]", "limit of 20 levels"),
+        (
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
+            "limit of 100,000 values",
+        ),
+        ("#" * 1_100_000, "limit of 1,000,000"),
+        ("title: !!python/object/apply:os.getcwd []", "expected text"),
+    ],
+    ids=range(7),
+)
+def test_hostile_or_foreign_files_are_refused(tmp_path, text, message):
+    assert message in error(tmp_path, text)
+
+
+def test_pages_and_outside_files_need_trust(tmp_path):
+    inside = tmp_path / "study"
+    inside.mkdir()
+    (tmp_path / "secret.csv").write_text("y\n")
+    (inside / "link.csv").symlink_to(tmp_path / "secret.csv")
+    (inside / "own.qmd").write_text("Hello")
+    outside = [GOOD.replace("cases.csv", name) for name in ("../secret.csv", str(tmp_path / "secret.csv"), "link.csv")]
+    for text in [*outside, GOOD + "pages: [own.qmd]\n"]:
+        assert "--trust" in error(inside, text)
+        assert load(inside, text, trust=True).title
+
+
+def test_the_shipped_schema_is_current_and_judges_as_an_editor_would():
+    schema = json.loads((ROOT / "docs" / "study.schema.json").read_text("utf-8"))
+    assert schema == json_schema()
+    for text in [GOOD, *(path.read_text("utf-8") for path in ROOT.glob("data/*/study.yml"))]:
+        jsonschema.validate(yaml.safe_load(text), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(yaml.safe_load(GOOD.replace("terms", "trems")), schema)
