@@ -113,9 +113,11 @@ def fit_headline(
 
 def affordable_length(model: Model, thorough: bool = False) -> int:
     """The draws a chain that keep a refit quick. A `thorough` one of a small model takes many more."""
-    rows = len(model.trials) * (1 if model.cluster is None else 12)
+    # In units of one row of a model of ordinary width.
+    columns = len(model.design.columns)
+    rows = (len(model.trials) + 4 * columns) * max(1, columns // 50) * (1 if model.cluster is None else 12)
     length = 8 if rows > 200_000 else 32 if rows > 20_000 else int(np.clip(80_000 // rows, 64, 400))
-    return length * (12 if thorough and rows < 2_000 else 1)
+    return length * (12 if thorough and rows < 200 else 4 if thorough and rows < 2_000 else 1)
 
 
 def refit(

@@ -1,5 +1,7 @@
 """The log likelihood and its gradient at many points at once: the inner loop of every exact method."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
@@ -14,6 +16,9 @@ _SHARED_WORK = 60_000
 _TYPICAL_POINTS = 128
 
 
+Block = tuple[Matrix, Matrix, Array]  # to the linear predictors, back to the gradient, and the rows' cases
+
+
 class BatchLikelihood:
     """log L, up to a constant, at β = `centre` + `scale` z for each column z of a matrix.
 
@@ -23,13 +28,14 @@ class BatchLikelihood:
 
     def __init__(self, data: Binomial, centre: Array, scale: Array | None = None, single: bool = True):
         self.single = single
-        self.dtype = np.float32 if single else np.float64
+        self.dtype: Any = np.float32 if single else np.float64
         turned = 2 * data.events > data.trials
         signs = np.where(turned, -1.0, 1.0)[:, None]
         events = np.where(turned, data.trials - data.events, data.events)
         self.rows = len(events)
-        self._blocks: list[tuple[Matrix, Matrix, Array]] = []
+        self._blocks: list[Block] = []
         self._linear = np.zeros(len(centre) if scale is None else scale.shape[1])
+        self._quadratic: Array | None = None
         for rows in row_blocks(self.rows, _TYPICAL_POINTS // (4 if sparse.issparse(data.X) else 1)):
             signed = data.X[rows] * signs[rows]
             block = signed if scale is None else signed @ scale
@@ -45,32 +51,43 @@ class BatchLikelihood:
                 backward = forward[:, :-1].T * trials if (trials != 1).any() else forward[:, :-1].T
             self._blocks.append((forward, backward, trials))
 
+    def add_quadratic(self, curvature: Array, slope: Array) -> None:
+        """From now on add zᵀ curvature z / 2 + slope·z, which costs little once joined to the linear term."""
+        linear = (self._linear + slope)[:, None]
+        self._quadratic = np.block([[curvature, linear], [linear.T, 0]]).astype(self.dtype)
+
+    def _losses(self, blocks: list[Block], padded: Array, value: bool, gradient: bool) -> tuple[Any, Any]:
+        """Σ n log(1 + exp η) over these blocks, and its gradient."""
+        total: Any = np.float64(0)
+        pull = None
+        for forward, backward, trials in blocks:
+            eta = forward @ padded
+            if self.single:
+                odds = np.exp(eta, out=eta)
+                both_outcomes = odds + 1
+            if gradient:
+                part = backward @ (np.divide(odds, both_outcomes, out=odds) if self.single else expit(eta))
+                pull = part if pull is None else np.add(pull, part, out=pull)
+            if value:
+                loss = np.log(both_outcomes, out=both_outcomes) if self.single else np.logaddexp(0, eta)
+                total = total + trials @ loss
+        return total, pull
+
     def __call__(self, z: Array, value: bool = True, gradient: bool = True) -> tuple[Array, Array]:
         """The values (points,) and gradients (dimensions, points). One that is not asked for is junk."""
         padded = np.empty((len(z) + 1, z.shape[1]), self.dtype)
         padded[:-1], padded[-1] = z, 1
-
-        def accumulate(blocks: list[tuple[Matrix, Matrix, Array]]) -> tuple[Array, Array]:
-            total, pull = np.zeros(z.shape[1]), np.float64(0)
-            for forward, backward, trials in blocks:
-                eta = forward @ padded
-                if self.single:
-                    odds = np.exp(eta, out=eta)
-                    both_outcomes = odds + 1
-                if gradient:
-                    chance = np.divide(odds, both_outcomes, out=odds) if self.single else expit(eta)
-                    pull = pull + backward @ chance
-                if value:
-                    loss = np.log(both_outcomes, out=both_outcomes) if self.single else np.logaddexp(0, eta)
-                    total += trials @ loss
-            return total, np.asarray(pull)
-
         if len(self._blocks) > 1 and self.rows * z.shape[1] > _SHARED_WORK:
-            (total, pull), (more, further) = both(accumulate, self._blocks[::2], self._blocks[1::2])
-            total, pull = total + more, pull + further
+            halves = self._blocks[::2], self._blocks[1::2]
+            (loss, pull), (more, further) = both(lambda blocks: self._losses(blocks, padded, value, gradient), *halves)
+            loss, pull = loss + more, pull + further if gradient else None
         else:
-            total, pull = accumulate(self._blocks)
-        return self._linear @ z - total if value else total, self._linear[:, None] - pull if gradient else pull
+            loss, pull = self._losses(self._blocks, padded, value, gradient)
+        if self._quadratic is None:
+            return self._linear @ z - loss, self._linear[:, None] - pull if gradient else z
+        bent = self._quadratic @ padded
+        height = np.einsum("ij,ij->j", padded, bent) / 2 - loss if value else loss
+        return height, bent[:-1] - pull if gradient else z
 
     def values(self, z: Array) -> Array:
         """The values at any number of points."""
@@ -84,9 +101,10 @@ def checked_likelihood(
 ) -> BatchLikelihood:
     """In single precision if that agrees with double precision at the points `z`, and otherwise in double."""
     fast = BatchLikelihood(data, centre, scale)
-    points = z[:, : 16 if fast.rows > 5_000 else 64]
+    points = z[:, : 8 if fast.rows > 5_000 else 32]
     betas = centre[:, None] + (points if scale is None else scale @ points)
     with np.errstate(all="ignore"):
-        errors = fast.values(points) - data.log_likelihood(data.X @ betas)
+        parts = map(data.rows, row_blocks(fast.rows, 4))
+        errors = fast.values(points) - sum(part.log_likelihood(part.X @ betas) for part in parts)
         agrees = np.std(errors) < tolerance
     return fast if agrees else BatchLikelihood(data, centre, scale, single=False)

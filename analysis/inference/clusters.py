@@ -248,21 +248,21 @@ class ClusterSampler:
 
     @np.errstate(all="ignore")
     def draw(self, per_chain: int, thin: int = 1) -> Array:
-        half, rank = math.ceil(per_chain / 2), len(self._model.precision)
+        half, (columns, rank) = math.ceil(per_chain / 2), self._model.lift.shape
 
         def run(rng: np.random.Generator) -> tuple[Chains, Array]:
             chains = copy.copy(self._chains)
             chains.place(chains.state.z, chains.coordinates.sigma)
             effects = len(chains.state.z) - rank + len(chains.root_mean)
-            trace = np.empty((half, len(self._model.lift) + effects, CHAINS))
+            trace = np.empty((half, columns + effects, CHAINS))
             for kept in trace:
                 # Moves come in a random order, so that the chain stays reversible.
                 for w_first in rng.random(thin) < 0.5:
                     for move in (chains.move_w, chains.move_sigma)[:: 1 if w_first else -1]:
                         move(rng)
                 theta = chains.coordinates.parameters(chains.state.z)
-                beta = self._model.coefficients(theta[:rank], rng)
-                np.concatenate([beta, theta[rank:], chains.coordinates.sigma], out=kept)
+                self._model.coefficients(theta[:rank], np.zeros(rank), np.eye(rank), rng, out=kept[:columns])
+                np.concatenate([theta[rank:], chains.coordinates.sigma], out=kept[columns:])
             return chains, trace.transpose(1, 2, 0)
 
         (_, backward), (self._chains, forward) = both(run, *self._rng.spawn(2))

@@ -7,7 +7,7 @@ its own threads would fight ours, and their number changes the order of sums and
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
@@ -24,9 +24,9 @@ _second_core_busy = threading.Lock()
 
 
 @cache
-def _second_core(process: int) -> ThreadPoolExecutor:
-    """Keyed by process, because a forked child inherits the pool but not its thread."""
-    return ThreadPoolExecutor(1)
+def _threads(purpose: str, process: int) -> ThreadPoolExecutor:
+    """Keyed by process, because a forked child inherits the pool but not its threads."""
+    return ThreadPoolExecutor(2)
 
 
 @contextmanager
@@ -45,7 +45,12 @@ def both(work: Callable[[Item], Result], first: Item, second: Item) -> tuple[Res
     if not _second_core_busy.acquire(blocking=False):
         return work(first), work(second)
     try:
-        pending = _second_core(os.getpid()).submit(copy_context().run, work, second)
+        pending = _threads("half the work", os.getpid()).submit(copy_context().run, work, second)
         return work(first), pending.result()
     finally:
         _second_core_busy.release()
+
+
+def meanwhile(work: Callable[[], Result]) -> Future[Result]:
+    """Start a job that is one long NumPy call. Many short ones would only fight for the interpreter lock."""
+    return _threads("preparation", os.getpid()).submit(work)

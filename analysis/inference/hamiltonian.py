@@ -7,15 +7,18 @@ all, the path is an independent Gaussian proposal. Each column of a matrix is on
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
+from analysis.inference.cores import meanwhile
 from analysis.inference.likelihood import Array
 
 CHAINS = 64
 MOST_STEPS = 32
+_NOISE_AT_ONCE = 60_000
 QUARTER_TURN = math.pi / 2
 
 # (z, value wanted, gradient wanted) -> (r, its gradient)
@@ -46,36 +49,66 @@ def squares(matrix: Array) -> Array:
     return np.einsum("ij,ij->j", matrix, matrix)
 
 
-def advance(state: State, remainder: Remainder, steps: int, rng: np.random.Generator) -> Array:
+@cache
+def _schedule(steps: int) -> tuple[list[float], list[float]]:
+    """The shares of a path's length that its kicks and its rotations take.
+
+    The kicks integrate the remainder's gradient along the circle. For two or three steps Lobatto's rule
+    does that far better than equal steps (Laskar and Robutel 2001). More steps mean a stiff remainder,
+    where equal ones are the more stable.
+    """
+    if steps == 2:
+        return [1 / 6, 2 / 3, 1 / 6], [1 / 2, 1 / 2]
+    if steps == 3:
+        outer = (1 - 5**-0.5) / 2
+        return [1 / 12, 5 / 12, 5 / 12, 1 / 12], [outer, 1 - 2 * outer, outer]
+    return [0.5 / steps, *[1 / steps] * (steps - 1), 0.5 / steps], [1 / steps] * steps
+
+
+def advance(
+    state: State, remainder: Remainder, steps: int, rng: np.random.Generator, noise: Array | None = None
+) -> Array:
     """Move every chain once, in place. No `steps` means an independent proposal.
 
-    Returns which chains accepted their proposal.
+    The momentum is `noise`, if it has been drawn already. Returns which chains accepted their proposal.
     """
-    momentum = rng.standard_normal((len(state.z), len(state.value)))
+    # Position, momentum and gradient are stacked, so that a kick and a rotation are one matrix product.
+    phase = np.empty((3, *state.z.shape), state.z.dtype)
+    z, momentum, _ = phase
+    momentum[:] = rng.standard_normal(z.shape, np.float32) if noise is None else noise
     if steps == 0:
         z = momentum
         value, gradient = remainder(z, True, False)
         gain = value - state.value
     else:
         # Jitter keeps a path from resonating, and the odd short one frees a chain from a stiff region.
-        jitter = rng.uniform(0.85, 1.15) if rng.random() > 0.1 or steps < 3 else rng.uniform(0.1, 0.85)
-        step = QUARTER_TURN * jitter / steps
-        cos, sin = math.cos(step), math.sin(step)
-        before = squares(state.z) + squares(momentum)
-        z, gradient, kick = state.z, state.gradient, step / 2
-        for remaining in reversed(range(steps)):
-            momentum += kick * gradient
-            z, momentum = cos * z + sin * momentum, cos * momentum - sin * z
-            value, gradient = remainder(z, remaining == 0, True)
-            kick = step
-        momentum += step / 2 * gradient
-        gain = value - state.value + (before - squares(z) - squares(momentum)) / 2
+        jitter = 0.95 + 0.25 * rng.random() if steps < 4 or rng.random() > 0.1 else 0.1 + 0.85 * rng.random()
+        length, (kicks, rotations) = QUARTER_TURN * jitter, _schedule(steps)
+        z[:], gradient = state.z, state.gradient
+        flat, both = phase.reshape(3, -1), phase[:2].reshape(-1, z.shape[1])
+        before = squares(both)
+        for step, rotation in enumerate(rotations, 1):
+            cos, sin, kick = math.cos(rotation * length), math.sin(rotation * length), kicks[step - 1] * length
+            phase[2] = gradient
+            flat[:2] = np.array([[cos, sin, kick * sin], [-sin, cos, kick * cos]], phase.dtype) @ flat
+            value, gradient = remainder(z, step == steps, True)
+        momentum += kicks[-1] * length * gradient
+        gain = value - state.value + (before - squares(both)) / 2
     accepted = gain > -rng.standard_exponential(len(gain))
     state.z = np.where(accepted, z, state.z)
     state.value = np.where(accepted, value, state.value)
     if steps:
         state.gradient = np.where(accepted, gradient, state.gradient)
     return accepted
+
+
+def momenta(shape: tuple[int, ...], rng: np.random.Generator) -> Iterator[Array]:
+    """Standard normal matrices without end, drawn on the second core a batch ahead of their use."""
+    batch = partial(rng.standard_normal, (max(1, _NOISE_AT_ONCE // math.prod(shape)), *shape), np.float32)
+    pending = meanwhile(batch)
+    while True:
+        ready, pending = pending.result(), meanwhile(batch)
+        yield from ready
 
 
 def replacements(rejections: Array, accepted: Array, rng: np.random.Generator) -> Array | None:

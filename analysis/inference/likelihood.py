@@ -15,6 +15,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit
 
+from analysis.inference.cores import both
+
 Array = np.ndarray[Any, Any]
 Matrix = Any  # a NumPy array, or a SciPy sparse array in models with cluster effects
 
@@ -30,7 +32,7 @@ class Binomial:
     events: Array
     trials: Array
 
-    def rows(self, chosen: Array) -> "Binomial":
+    def rows(self, chosen: Array | slice) -> "Binomial":
         return Binomial(self.X[chosen], self.events[chosen], self.trials[chosen])
 
     def with_matrix(self, X: Matrix) -> "Binomial":
@@ -67,11 +69,13 @@ def weighted_gram(X: Matrix, weights: Array) -> Matrix:
     """Xᵀ diag(weights) X, without a weighted copy of the whole of X."""
     if sparse.issparse(X):
         return X.T @ X.multiply(weights[:, None])
-    gram = np.zeros((X.shape[1], X.shape[1]))
-    for rows in row_blocks(len(X), min(X.shape[1], 64)):
-        block = X[rows] * np.sqrt(weights[rows, None])
-        gram += block.T @ block
-    return gram
+
+    def over(blocks: list[slice]) -> Array:
+        scaled = (X[rows] * np.sqrt(weights[rows, None]) for rows in blocks)
+        return sum((block.T @ block for block in scaled), np.zeros((X.shape[1], X.shape[1])))
+
+    blocks = list(row_blocks(len(X), min(X.shape[1], 64)))
+    return np.add(*both(over, blocks[::2], blocks[1::2])) if len(blocks) > 4 else over(blocks)
 
 
 def solve_positive(matrix: Matrix, right: Array) -> Array:

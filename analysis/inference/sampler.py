@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from analysis.errors import CheckFailed, InputError
 from analysis.inference.batch import checked_likelihood
-from analysis.inference.cores import single_threaded_blas
-from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, replacements, retuned, squares
+from analysis.inference.cores import meanwhile, single_threaded_blas
+from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, momenta, replacements, retuned, squares
 from analysis.inference.likelihood import Array, Binomial, collapse, covariance_root, find_mode, row_blocks
 from analysis.inference.subspace import Identified, identify
 
@@ -21,19 +21,12 @@ class Whitened:
 
     def __init__(self, model: Identified, centre: Array, scale: Array, z: Array):
         self.centre, self.scale = centre, scale
-        self.likelihood = checked_likelihood(model.data, centre, scale, z)
-        self._curvature = np.eye(len(centre)) - scale.T @ model.precision @ scale
-        self._slope = -(scale.T @ model.precision @ centre)
+        self.remainder = checked_likelihood(model.data, centre, scale, z)
+        prior = scale.T @ model.precision
+        self.remainder.add_quadratic(np.eye(len(centre)) - prior @ scale, -(prior @ centre))
 
-    def __call__(self, z: Array, value: bool, gradient: bool) -> tuple[Array, Array]:
-        height, pull = self.likelihood(z, value, gradient)
-        bend = self._curvature @ z
-        if value:
-            height += self._slope @ z + np.einsum("ij,ij->j", z, bend) / 2
-        if gradient:
-            pull += bend
-            pull += self._slope[:, None]
-        return height, pull
+    def state_at(self, z: Array) -> State:
+        return State.at(z.astype(self.remainder.dtype), self.remainder)
 
 
 @dataclass(frozen=True)
@@ -76,7 +69,7 @@ class LogisticSampler:
         scale = covariance_root(mode.information + model.precision)
         z = rng.standard_normal((len(scale), CHAINS))
         self._target = Whitened(model, mode.beta, scale, z)
-        self._state = State.at(z, self._target)
+        self._state = self._target.state_at(z)
         self.steps = 0 if self._nearly_gaussian() else 2
         if self.steps == 0:
             self._explore(4)
@@ -85,7 +78,7 @@ class LogisticSampler:
 
     @property
     def settings(self) -> dict[str, object]:
-        precision = "single" if self._target.likelihood.single else "double"
+        precision = "single" if self._target.remainder.single else "double"
         return {"steps": self.steps, "precision": precision}
 
     def _nearly_gaussian(self) -> bool:
@@ -103,7 +96,7 @@ class LogisticSampler:
         state, rejections = self._state, np.zeros(CHAINS, int)
         positions, gradients, acceptances = [], [], []
         for _ in range(iterations):
-            accepted = advance(state, self._target, self.steps, self._rng)
+            accepted = advance(state, self._target.remainder, self.steps, self._rng)
             if (source := replacements(rejections, accepted, self._rng)) is not None:
                 state = self._state = state.chains(source)
             positions.append(state.z)
@@ -124,9 +117,11 @@ class LogisticSampler:
             if number and settled and (seen.acceptance > 0.7 or steps == self.steps):
                 self.steps = steps
                 break
-            old, z = self._target, np.linalg.solve(scale, self._state.z - shift[:, None])
-            self._target = Whitened(self._model, old.centre + old.scale @ shift, old.scale @ scale, z)
-            self._state = State.at(z, self._target)
+            z = np.linalg.solve(scale, self._state.z - shift[:, None])
+            centre, scale = self._target.centre + self._target.scale @ shift, self._target.scale @ scale
+            del self._target  # its copy of the data need not outlive the making of the next
+            self._target = Whitened(self._model, centre, scale, z)
+            self._state = self._target.state_at(z)
             if self._nearly_gaussian():
                 self.steps = 0
                 break
@@ -137,17 +132,19 @@ class LogisticSampler:
     def draw(self, per_chain: int, thin: int = 1) -> Array:
         half = math.ceil(per_chain / 2)
         state = self._state.chains(np.tile(np.arange(CHAINS), 2))
-        trace = np.empty((half, *state.z.shape))
+        trace = np.empty((half, *state.z.shape), state.z.dtype)
+        # The first touch of fresh memory can cost a sixth of a small run, so the second core makes it.
+        beta = meanwhile(lambda: np.full((len(self._model.lift), CHAINS * 2 * half), np.nan))
+        noise = momenta(state.z.shape, self._rng.spawn(1)[0])
         for kept in trace:
             for _ in range(thin):
-                advance(state, self._target, self.steps, self._rng)
+                advance(state, self._target.remainder, self.steps, self._rng, next(noise))
             kept[:] = state.z
         self._state = state.chains(np.arange(CHAINS, 2 * CHAINS))
         runs = trace.transpose(1, 2, 0)
-        z = join_halves(runs[:, :CHAINS], runs[:, CHAINS:])
-        gamma = self._target.scale @ z.reshape(len(z), -1)
-        gamma += self._target.centre[:, None]
-        return self._model.coefficients(gamma, self._rng).reshape(-1, CHAINS, 2 * half)[..., :per_chain]
+        z = join_halves(runs[:, :CHAINS], runs[:, CHAINS:]).reshape(len(runs), -1)
+        self._model.coefficients(z, self._target.centre, self._target.scale, self._rng, out=beta.result())
+        return beta.result().reshape(-1, CHAINS, 2 * half)[..., :per_chain]
 
 
 def _checked_inputs(
@@ -188,7 +185,7 @@ def sample_logistic(
     data, sd = _checked_inputs(X, y, prior_sd, trials)
     with single_threaded_blas():
         sample = LogisticSampler(collapse(data), sd, np.random.default_rng(seed)).draw(math.ceil(draws / CHAINS))
-    between, overall = sample.mean(axis=2).var(axis=1), sample[..., ::8].var(axis=(1, 2))
+    between, overall = sample.mean(axis=2).var(axis=1), sample[..., ::32].var(axis=(1, 2))
     if sample.shape[2] >= 250 and not (between < overall / 5).all():
         raise CheckFailed("The chains disagree, so their draws are not the posterior. Rescale X's columns.")
     return sample.transpose(1, 2, 0)

@@ -73,12 +73,12 @@ class Identified:
     lift: Array
     free: Array
 
-    def coefficients(self, gamma: Array, rng: np.random.Generator) -> Array:
-        """Draws of β from draws of γ, one in each column."""
-        noise = rng.standard_normal((self.free.shape[1], gamma.shape[1]), dtype=np.float32)
-        if not len(noise):
-            return gamma
-        return np.hstack([self.lift, self.free]) @ np.vstack([gamma, noise])
+    def coefficients(self, z: Array, centre: Array, scale: Array, rng: np.random.Generator, out: Array) -> None:
+        """Fill `out` with draws of β, from draws of γ = `centre` + `scale` z. Each column is a draw."""
+        mapping = np.column_stack([self.lift @ scale, self.free, self.lift @ centre])
+        for part in row_blocks(z.shape[1], 64):
+            noise = rng.standard_normal((self.free.shape[1], z[:, part].shape[1]))
+            out[:, part] = mapping @ np.vstack([z[:, part], noise, np.ones(noise.shape[1])])
 
 
 def identify(data: Binomial, prior_sd: Array) -> Identified:

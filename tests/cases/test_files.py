@@ -15,9 +15,14 @@ from analysis import limits
 ROWS = [["county", "size", "flag", "y"]] + [
     [county, size, flag, y]
     for county, size, flag, y in [
-        ("Doña Ana", 1.5, 1, 1), ("Lea", 2.25, 0, 0), ("Doña Ana", 1200, 0, 0), ("Lea", -3, 1, 1), ("Lea", 4, 1, 0), ("Doña Ana", 6, 0, 1),
+        ("Doña Ana", 1.5, 1, 1),
+        ("Lea", 2.25, 0, 0),
+        ("Doña Ana", 1200, 0, 0),
+        ("Lea", -3, 1, 1),
+        ("Lea", 4, 1, 0),
+        ("Doña Ana", 6, 0, 1),
     ]
-]  # fmt: skip
+]
 CLEAN = csv_text(ROWS)
 VARIABLES = {"county": "category", "size": "number", "flag": "binary"}
 

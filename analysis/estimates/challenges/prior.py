@@ -105,6 +105,7 @@ class _Ladder:
             # Halve the step that holds the crossing. Where the curve is flat there, draw more as well.
             if crossing := self._crossing(index):
                 self._climb(math.floor(crossing) + 0.5)
+                crossing = self._crossing(index) or crossing
                 point = self.tipping_point(index, 1)
                 if point.mcse and point.mcse["estimate"] > 0.03 * (point.estimate or 0) and len(self._thorough) < 6:
                     self._climb(crossing, thorough=True)
