@@ -104,7 +104,9 @@ def advance(
 
 def momenta(shape: tuple[int, ...], rng: np.random.Generator) -> Iterator[Array]:
     """Standard normal matrices without end, drawn on the second core a batch ahead of their use."""
-    batch = partial(rng.standard_normal, (max(1, _NOISE_AT_ONCE // math.prod(shape)), *shape), np.float32)
+    batch: Callable[[], Array] = partial(
+        rng.standard_normal, (max(1, _NOISE_AT_ONCE // math.prod(shape)), *shape), np.float32
+    )
     pending = meanwhile(batch)
     while True:
         ready, pending = pending.result(), meanwhile(batch)

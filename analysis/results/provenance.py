@@ -4,6 +4,7 @@ import hashlib
 import platform
 import shlex
 from importlib.metadata import version
+from pathlib import Path
 
 from numpy.lib.introspect import opt_func_info
 
@@ -12,6 +13,7 @@ from analysis.inference.cores import blas_kernels
 from analysis.results.document import Record
 from analysis.study.loader import StudyFile
 
+_LAYERS = ("study", "cases", "inference", "estimates", "results")
 _PACKAGES = ("skeptical-priors", "numpy", "scipy", "arviz-stats")
 
 
@@ -19,6 +21,13 @@ def _arithmetic() -> str:
     """A digest of the routines that this processor selects, since they set the last digits of every sum."""
     loops = sorted({loop["current"] for function in opt_func_info().values() for loop in function.values()})
     return hashlib.sha256(repr((loops, blas_kernels(), platform.libc_ver())).encode()).hexdigest()[:12]
+
+
+def _code() -> str:
+    """A digest of the code before the seam. Two commits may share a version number and still draw differently."""
+    package = Path(__file__).parents[1]
+    files = [package / "design.py", *(path for layer in _LAYERS for path in (package / layer).rglob("*.py"))]
+    return hashlib.sha256("".join(sorted(path.read_text("utf-8") for path in files)).encode()).hexdigest()[:12]
 
 
 def _settings(study_file: StudyFile) -> Record:
@@ -38,7 +47,8 @@ def provenance(study_file: StudyFile, hashes: dict[str, str]) -> Record:
         "data": [{"file": file, "sha256": digest} for file, digest in hashes.items()],
         "settings": _settings(study_file),
         "seed": study_file.study.seed,
-        "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
+        "versions": {"python": platform.python_version(), "code": _code()}
+        | {package: version(package) for package in _PACKAGES},
         "platform": f"{platform.system()} {platform.machine()} {_arithmetic()}",
         "command": shlex.join(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside)),
     }
