@@ -20,7 +20,6 @@ format:
     theme: [default, report/theme/site.scss]
     html-math-method: mathml
     toc: true
-    toc-expand: true
     anchor-sections: false
     grid: {sidebar-width: 270px, body-width: 860px, margin-width: 220px}
     include-in-header:

@@ -18,8 +18,8 @@ from analysis.study.text import fold
 MISSING_CODES = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "."})
 TRUTH = dict.fromkeys(("1", "true", "yes", "y", "t"), "1") | dict.fromkeys(("0", "false", "no", "n", "f"), "0")
 LOOKS_MISSING = re.compile(
-    r"unknown|unk\.?|missing|not (known|stated|recorded|reported|available|applicable)|no (data|answer)|refused"
-    r"|don't know|undetermined|unspecified|n\.a\.?|<na>|[?*–—-]+|#.*[!?]|-9+|99+"
+    r"unknown|unk|missing|not (known|stated|recorded|reported|available|applicable)|no (data|answer)|refused"
+    r"|don't know|undetermined|unspecified|n\.a|<na>|[?*–—-]+|#.*[!?]|-9+|99+"
 )
 BINARY_LEVELS = ("no", "yes")
 _SENTINELS = (-9.0, -99.0, -999.0, -9999.0, 99.0, 999.0, 9999.0, 99999.0)

@@ -9,7 +9,7 @@ all, the path is an independent Gaussian proposal. Each column of a matrix is on
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
@@ -102,11 +102,12 @@ def advance(
     return accepted
 
 
-def momenta(shape: tuple[int, ...], rng: np.random.Generator) -> Iterator[Array]:
+def momenta(rows: int, columns: int, rng: np.random.Generator) -> Iterator[Array]:
     """Standard normal matrices without end, drawn on the second core a batch ahead of their use."""
-    batch: Callable[[], Array] = partial(
-        rng.standard_normal, (max(1, _NOISE_AT_ONCE // math.prod(shape)), *shape), np.float32
-    )
+
+    def batch() -> Array:
+        return rng.standard_normal((max(1, _NOISE_AT_ONCE // (rows * columns)), rows, columns), np.float32)
+
     pending = meanwhile(batch)
     while True:
         ready, pending = pending.result(), meanwhile(batch)

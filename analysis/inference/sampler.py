@@ -135,7 +135,7 @@ class LogisticSampler:
         trace = np.empty((half, *state.z.shape), state.z.dtype)
         # The first touch of fresh memory can cost a sixth of a small run, so the second core makes it.
         beta = meanwhile(lambda: np.full((len(self._model.lift), CHAINS * 2 * half), np.nan))
-        noise = momenta(state.z.shape, self._rng.spawn(1)[0])
+        noise = momenta(len(state.z), 2 * CHAINS, self._rng.spawn(1)[0])
         for kept in trace:
             for _ in range(thin):
                 advance(state, self._target.remainder, self.steps, self._rng, next(noise))

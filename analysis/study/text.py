@@ -9,6 +9,7 @@ import charset_normalizer
 from analysis.errors import InputError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
+_PLAIN_FORMS = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord("’"): ord("'")}
 # Three zeros could be a thousand, so they stay.
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,](?:00?|0000+)")
 
@@ -23,8 +24,9 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Column names and values match when these match."""
-    return tidy(text).casefold().replace("’", "'")
+    """Column names and values match when these match. A full stop after a word does not count."""
+    key = tidy(text if text.isascii() else text.translate(_PLAIN_FORMS)).casefold()
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
 def read_bytes(path: Path, most: int) -> bytes:

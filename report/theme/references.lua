@@ -34,8 +34,8 @@ local function Header(header)
 end
 
 local function Meta(meta)
-  -- The last word stands for the report's title, which is put in after the render.
-  meta.pagetitle = page_title and page_title .. " – SKEPTICREPORTTITLE"
+  -- Quarto adds the report's title to every page's but the first. This word stands for it until the render ends.
+  meta.pagetitle = page_title and page_title .. (chapter == "1" and " – SKEPTICREPORTTITLE" or "")
   return meta
 end
 

@@ -55,6 +55,8 @@ SAVED = {
     "spaces after commas": CLEAN.replace(",", ", "),
     "everything quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "spellings of a level": CLEAN.replace("Lea,4", " LEA\u00a0,4"),
+    "a stray full stop": CLEAN.replace("Lea,4", "Lea.,4"),
+    "full-width letters": CLEAN.replace("Lea,4", "Ｌｅａ,4"),
     "spellings of a header": CLEAN.replace("county,size", " County ,SIZE"),
     "spellings of yes": CLEAN.replace(",1,1\n", ",TRUE,1.0\n", 1)
     .replace(",1,1\n", ",Yes,true\n")
