@@ -130,5 +130,7 @@ def _densities(posterior: Posterior) -> list[Record]:
         heights, edges = np.histogram(draws, _DENSITY_BINS, tuple(np.quantile(draws, [0.0005, 0.9995])), density=True)
         prior_sd = float(np.linalg.norm(quantity.row * design.prior_sd))
         span = {"from": float(edges[0]), "to": float(edges[-1])}
-        densities.append(quantity.identity | span | {"prior_sd": prior_sd, "heights": heights.tolist()})
+        densities.append(
+            quantity.identity | span | {"quantity": "odds_ratio", "prior_sd": prior_sd, "heights": heights.tolist()}
+        )
     return densities

@@ -56,7 +56,7 @@ def exactly(value: float | None) -> Cell:
     return Cell(digits.replace("-", "−"), (digits,))
 
 
-def ratio(value: float | None, error: float = 0.0, digits: int = 3) -> Cell:
+def ratio(value: float | None, error: float = 0.0, digits: int = 3, spread: float = 0.0) -> Cell:
     if value is None:
         return _MISSING
     if value > _LARGEST_RATIO:
@@ -64,6 +64,9 @@ def ratio(value: float | None, error: float = 0.0, digits: int = 3) -> Cell:
     if value < _SMALLEST_RATIO:
         return fixed(_SMALLEST_RATIO, 6, "<")
     wanted = _decimals_for(value, digits if value >= 0.1 else min(digits, 2))
+    if spread > 0:
+        # A ratio that is precisely near 1 needs the decimals that tell it from 1.
+        wanted = max(wanted, min(9, _decimals_for(spread, 1)))
     return fixed(value, max(_supported(wanted, error), _decimals_for(value, 1)))
 
 
@@ -99,7 +102,10 @@ def estimate(record: Record | None, field: str = "estimate", kind: str | None = 
     if field == "p_greater" or kind == "more_likely":
         return share(value, 1, 3, error)
     if kind in _RATIOS:
-        return fixed(0, 0) if kind == "missing_bounds" and not value else ratio(value, error)
+        if kind == "missing_bounds":
+            return ratio(value, error) if value else fixed(0, 0)
+        spread = value - 1 if kind == "e_value" else ((record.get("upper") or 0) - (record.get("lower") or 0)) / 4
+        return ratio(value, error, spread=spread)
     if kind == "recoded_cases":
         return count(value)
     scale = 1 if kind == "coefficient" else scale

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from analysis.prose.numbers import exactly
 from analysis.results.document import Record, Results, key_of
 
 MOST_LEVELS_LISTED_IN_PAIRS = 4
@@ -123,6 +124,14 @@ class AnalysisView:
         return [
             other for term in self.terms if name in term["variables"] for other in term["variables"] if other != name
         ]
+
+    def conditions(self, record: Record) -> dict[str, object]:
+        """Where a contrast holds: its partners' levels and, for an odds ratio, their centres if they are numbers."""
+        found: dict[str, object] = {name: level for name, level in record["at"].items() if name != record["term"]}
+        for name in self.partners(record["term"]) if record.get("quantity") == "odds_ratio" else ():
+            if "center" in self.variables[name]:
+                found[name] = exactly(self.variables[name]["center"])
+        return found
 
     def cell(self, at: dict[str, str]) -> Record | None:
         """The cases and events at these levels of a term's variables."""

@@ -165,3 +165,34 @@ def test_predictive_checks_catch_a_curve_fitted_as_a_line(tmp_path, curve, misse
     cells = {(level, x): (round(300 / (1 + math.exp(-curve(x)))), 300) for level in "AB" for x in range(-2, 3)}
     results = fit(tmp_path, counted(cells, ["group", "x"]), {"group": "category", "x": "number"}, main=FOCUS)
     assert any(check["outside"] for check in details(results)["challenges"]["predictive"]) is missed
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ({x: (int(x > 10), 1) for x in range(1, 21)}, "number"),
+        ({"A": (50_000, 100_000), "B": (0, 100_000)}, "category"),
+        ({"A": (1_500_000, 3_000_000), "B": (300_000, 3_000_000)}, "category"),
+    ],
+)
+def test_recoding_lands_on_no_effect_under_separation_and_with_millions(tmp_path, cells, kind):
+    refitted = details(fit(tmp_path, counted(cells), {"group": kind}, main=FOCUS))["findings"][0]["recoded_refit"]
+    assert refitted["lower"] <= 1 <= refitted["upper"]
+
+
+def test_a_focus_that_interacts_with_a_number_says_where_its_odds_ratio_holds(tmp_path):
+    cells = {("A", 0): (10, 100), ("B", 0): (50, 100), ("A", 1): (50, 100), ("B", 1): (10, 100)}
+    variables = {"group": "category", "x": {"type": "number", "center": 0}}
+    results = fit(tmp_path, counted(cells, ["group", "x"]), variables, main={"terms": [*variables, "group:x"], **FOCUS})
+    assert len(results.by_key) == len(results.document["estimates"])
+    assert ", where x is 0." in words(results, "main-findings")
+    assert "There is no tipping point" in words(results, "main-answer-prior")
+
+
+def test_a_confounder_that_separates_the_outcome_is_the_strongest(tmp_path):
+    by_z = {("A", 1): (40, 80), ("B", 1): (5, 20), ("A", 0): (0, 20), ("B", 0): (0, 80)}
+    cells = {(*cell, noise): counts for cell, counts in by_z.items() for noise in (0, 1)}
+    variables = {"group": "category", "z": "binary", "noise": "binary"}
+    assert "“z”, has ratios" in words(
+        fit(tmp_path, counted(cells, variables), variables, main=FOCUS), "main-answer-omitted"
+    )

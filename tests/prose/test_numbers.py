@@ -59,3 +59,7 @@ def test_a_limit_that_rounds_to_no_effect_shows_its_side():
 )
 def test_a_prior_as_a_range_of_odds_ratios(sd, text):
     assert numbers.odds_range(sd) == text
+
+
+def test_a_precise_ratio_near_one_keeps_the_digits_that_tell_it_from_one():
+    assert printed("odds_ratio", 0.999972, lower=0.99996, upper=0.999984) == "0.999972"

@@ -20,7 +20,8 @@ from analysis.inference.likelihood import Array, find_mode, solve_positive
 # Leaving out every cluster is affordable up to here; beyond it, the most influential on each side are refitted.
 MOST_CLUSTERS_REFITTED = 8
 _REFITTED_EACH_SIDE = 3
-_MOST_ROUNDS = 80
+_MOST_ROUNDS = 200
+_GUIDED_REFITS = 6
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ class Recoding:
         return self._direction * self._here.value / self._here.sd - Z_95
 
     def _lengthen(self) -> bool:
-        harm = Z_95 * self._here.widening - self._direction * self._here.influence
+        pull = -self._direction * self._here.influence
+        # Widening the interval does harm too. Near separation its slope misleads, so it only reorders the cases.
+        harm = pull + np.clip(Z_95 * self._here.widening, -np.abs(pull) / 2, np.abs(pull) / 2)
         gains = (harm > 0).astype(int)
         spare = self._spare[gains, np.arange(len(harm))] * (np.abs(harm) > 1e-9 * np.abs(harm).max())
         order = np.flatnonzero(spare)[np.argsort(-np.abs(harm[spare > 0]), kind="stable")]
@@ -97,15 +100,18 @@ class Recoding:
         self._rows, self._changes = np.append(self._rows, order), np.append(self._changes, changes)
         self._here = self._guide.at(self._events)
         self.counts.append(self.counts[-1] + int(taken.sum()))
-        self.margins.append(min(self._margin(), self.margins[-1] - 1e-9))
+        self.margins.append(self._margin())
         return True
 
     def count_for(self, margin: float, beyond: int) -> int:
-        """The count at which the approximate margin falls to this, or the most there are. More than `beyond`."""
-        while (self.margins[-1] > margin or self.counts[-1] <= beyond) and self._lengthen():
-            pass
-        guess = math.ceil(np.interp(-margin, -np.array(self.margins), self.counts))
-        return min(max(guess, beyond + 1), self.counts[-1])
+        """The first count past `beyond` at which the approximate margin falls to this, or the most there are."""
+        margin, index = max(margin, -2 * Z_95), 0
+        while self.counts[index] <= beyond or self.margins[index] > margin:
+            index += 1
+            if index == len(self.counts) and not self._lengthen():
+                return self.counts[-1]
+        step = slice(index, index - 2 if index > 1 else None, -1)
+        return max(beyond + 1, math.ceil(np.interp(margin, self.margins[step], self.counts[step])))
 
     def events_after(self, count: int) -> Array:
         sizes = np.abs(self._changes)
@@ -121,13 +127,20 @@ def recoded_cases(headline: Headline, finding: Finding, seed: int) -> tuple[Summ
     margin = Margin.of(contrast, headline[contrast], direction)
     if margin.value <= 0:
         return Summary(0, note="The interval includes no effect already."), None
-    path = Recoding(posterior, contrast, direction)
+    path, start = Recoding(posterior, contrast, direction), margin.value
     too_few, count, enough, confirmed = 0, 0, math.inf, None
-    while not confirmed or enough - too_few > max(1, 0.02 * enough):
+    for attempt in range(_MOST_ROUNDS):
         # Each refit shows how far off the approximation is there, and the next guess allows for it.
         offset = float(np.interp(count, path.counts, path.margins)) - margin.value
-        count = path.count_for(offset, math.floor(too_few * 1.015))
-        count = int(min(count, math.ceil(enough * 0.985) - 1)) if confirmed else count
+        # With very many cases, a small share too many carries the interval clean past no effect.
+        lands = confirmed and Margin.of(contrast, confirmed[0], -direction).value <= 0
+        slack = max(1, math.floor(0.01 * enough)) if lands else 1
+        if enough - too_few <= slack:
+            break
+        guided = attempt < _GUIDED_REFITS
+        count = path.count_for(offset - 0.05, too_few + slack - 1 if guided or confirmed else 2 * too_few)
+        if confirmed:
+            count = int(min(count, enough - slack) if guided else (too_few + enough) // 2)
         if count <= too_few:
             break
         recoded = replace(model, events=path.events_after(count))
@@ -139,7 +152,7 @@ def recoded_cases(headline: Headline, finding: Finding, seed: int) -> tuple[Summ
             enough, confirmed = count, (summary, margin)
     if not confirmed:
         return Summary(note="No recoding that the search found brings the interval to include no effect."), None
-    per_case = (path.margins[0] - float(np.interp(enough, path.counts, path.margins))) / enough
+    per_case = (start + 0.1) / enough
     error = math.hypot(confirmed[1].error / per_case, max(0.3, 0.01 * enough))
     return Summary(enough, mcse={"estimate": error}), {"quantity": contrast.kind, **confirmed[0].fields()}
 

@@ -60,7 +60,9 @@ def _strength(cases: Array, events: Array, level: int) -> dict[str, float] | Non
     total, inside, had = cases.sum(axis=1), cases[:, level], events[:, level]
     outside, others_had = total - inside, events.sum(axis=1) - had
     terms = np.array([(had * outside / total).sum(), (others_had * inside / total).sum()])
-    if min(inside.sum(), outside.sum()) < _FEWEST_CASES or not terms.all() or not inside.all():
+    if min(inside.sum(), outside.sum()) < _FEWEST_CASES:
         return None
+    # A ratio to zero marks the strongest confounders of all, so it is made finite and not passed over.
+    terms, inside = (counts + 0.5 * (not counts.all()) for counts in (terms, inside))
     group, outcome = (float(pair.max() / pair.min()) for pair in (inside / total, terms))
     return {"group": group, "outcome": outcome, "bias": group * outcome / (group + outcome - 1)}

@@ -34,6 +34,8 @@ def contrasts_of(design: Design, name: str, findings: list[Finding]) -> list[Qua
     """The findings' own contrasts and, if the variable interacts, its odds ratio at each partner's level."""
     own = [finding for finding in findings if finding.variable == name]
     conditional = odds_ratios(design, name, [finding.pair for finding in own]) if design.partners(name) else []
+    # With numbers as its only partners, an odds ratio has the finding's own `at`, and so no record of its own.
+    conditional = [quantity for quantity in conditional if quantity.at.keys() - {name}]
     return [finding.contrast(design) for finding in own] + conditional[:_MOST_CONDITIONAL]
 
 
