@@ -1,4 +1,4 @@
-# The chapters of the bundled report, in order. full.qmd includes the same ones for the PDF.
+# The chapters of the bundled report, in order. report.qmd, at the root, includes the same ones for the PDF.
 website:
   sidebar:
     contents:

@@ -29,12 +29,15 @@ _OVERRIDDEN = ("title", "format", "author", "date", "subtitle", "number-sections
 
 
 def read_page(path: Path, folder: Path | None = None, depth: int = 0) -> str:
-    """A page with its includes written out. As in Quarto, they are found from the first page's folder."""
+    """A page with its includes written out. As in Quarto, they are found from the first page's folder.
+
+    The bundled pages name theirs from the project's root, because the PDF includes those pages in turn.
+    """
     if depth > 10:
         raise InputError(f"{path}: its includes go round in a circle. Remove one.")
     text = decode(read_bytes(path, limits.STUDY_BYTES), str(path)).replace("\r\n", "\n")
     base = folder or path.parent
-    return _INCLUDE.sub(lambda match: read_page(base / match[1], base, depth + 1), text)
+    return _INCLUDE.sub(lambda match: read_page(base / match[1].removeprefix("/report/"), base, depth + 1), text)
 
 
 class AuthorPages:

@@ -80,7 +80,7 @@ def build(report: Report, scratch: Path, formats: list[str], quarto: Quarto) -> 
     site = projects["html"] / "_site" if "html" in projects else scratch / "site"
     site.mkdir(exist_ok=True)
     if "pdf" in projects:
-        (last / "_site" / "report" / "report.pdf").replace(site / "report.pdf")
+        (last / "_site" / "report.pdf").replace(site / "report.pdf")
     finish(last, site)
     refuse_broken_links(report, site)
     return site

@@ -15,7 +15,7 @@ from analysis.site.report import Report
 
 # Stands for the report's title, which Quarto would otherwise read as Markdown.
 TITLE = "SKEPTICREPORTTITLE"
-PDF_SOURCE = "report/full.qmd"
+PDF_SOURCE = "report.qmd"
 _PDF_LINK = re.compile(r'<p class="pdf-link">.*?</p>', re.DOTALL)
 _MODULE_SCRIPT = re.compile(r'<script src="[^"]*site_libs/quarto-html/[^"]*" type="module"></script>\n?')
 
@@ -34,7 +34,8 @@ def navigation(report: Report) -> dict[str, Any]:
 def write_project(report: Report, project: Path, to: str) -> None:
     """Everything but `_generated`, for one format."""
     shutil.copytree(packaged("report") / "theme", project / "report" / "theme")
-    shutil.copy(packaged("report") / "site.yml", project / "report")
+    for name in ("site.yml", "pdf.yml"):
+        shutil.copy(packaged("report") / name, project / "report")
     for name, file in report.media.items():
         (project / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(file, project / name)
@@ -42,11 +43,10 @@ def write_project(report: Report, project: Path, to: str) -> None:
         for page in report.pages:
             write_text(project / page.path, page.front_matter + page.text)
     else:
-        header = (packaged("report") / "full.qmd").read_text(encoding="utf-8").split("---\n")[1]
-        if report.bibliographies:
-            header += f"bibliography: {json.dumps([f'../{file}' for file in report.bibliographies])}\n"
-        body = "\n\n".join(page.text for page in report.pages).replace("](media/", "](/media/")
-        write_text(project / PDF_SOURCE, f"---\n{header}---\n\n{body}")
+        header = {"format": "typst", "metadata-files": ["report/pdf.yml"]}
+        header |= {"bibliography": report.bibliographies} if report.bibliographies else {}
+        body = "\n\n".join(page.text for page in report.pages)
+        write_text(project / PDF_SOURCE, f"---\n{yaml.safe_dump(header)}---\n\n{body}")
     render = [page.path for page in report.pages] if to == "html" else [PDF_SOURCE]
     settings = {
         "project": {"type": "website", "output-dir": "_site", "render": render},
@@ -56,10 +56,8 @@ def write_project(report: Report, project: Path, to: str) -> None:
 
 
 def finish(project: Path, site: Path) -> None:
-    """Put the downloads, the PDF and the title into a rendered site."""
+    """Put the downloads and the title into a rendered site."""
     shutil.copytree(project / GENERATED / "public", site, dirs_exist_ok=True)
-    if (pdf := site / "report" / "report.pdf").exists():
-        pdf.replace(site / "report.pdf")
     shutil.rmtree(site / GENERATED, ignore_errors=True)
     title = html_literal(json.loads((project / GENERATED / "index.json").read_bytes())["title"])
     for page in site.rglob("*.html"):

@@ -84,7 +84,7 @@ def test_links_and_pages_in_a_browser(site):
 
 def test_the_pdf_includes_the_sites_chapters():
     chapters = yaml.safe_load((ROOT / "report" / "chapters.yml").read_text("utf-8"))["website"]["sidebar"]["contents"]
-    included = re.findall(r"include (\S+)", (ROOT / "report" / "full.qmd").read_text("utf-8"))
+    included = re.findall(r"include report/(\S+)", (ROOT / "report.qmd").read_text("utf-8"))
     assert included == ["_summary.qmd"] + [Path(chapter["href"]).name for chapter in chapters[1:]]
 
 
