@@ -1,5 +1,6 @@
 # The chapters of the bundled report, in order. report.qmd, at the root, includes the same ones for the PDF.
 website:
+  title: Skeptical priors and disparity in capital cases
   sidebar:
     contents:
       - {href: index.qmd, text: "1\u2002Summary"}

@@ -11,10 +11,7 @@ from analysis.site.author_pages import read_page
 from analysis.site.project import packaged
 from analysis.site.report import Front, Page, Part, Report
 
-FRONT = Front(
-    "Skeptical priors and disparity in capital cases",
-    "Weiss, Berk, Li and Farrell-Ross (1999) and Downey (2020), recomputed and extended",
-)
+SUBTITLE = "Weiss, Berk, Li and Farrell-Ross (1999) and Downey (2020), recomputed and extended"
 
 
 def _part(name: str, bundled: Bundled) -> Part:
@@ -25,9 +22,8 @@ def _part(name: str, bundled: Bundled) -> Part:
     return Part(exhibits, name, {"side-calculations.json": json.dumps(bundled.side, allow_nan=False) + "\n"})
 
 
-def bundled_pages() -> list[Page]:
+def _pages(chapters: list[dict[str, str]]) -> list[Page]:
     folder, pages = packaged("report"), []
-    chapters = yaml.safe_load((folder / "chapters.yml").read_bytes())["website"]["sidebar"]["contents"]
     for chapter in chapters:
         # The front page has to stand at the project's root, where it only includes the summary.
         source = "_summary.qmd" if chapter["href"] == "index.qmd" else chapter["href"].removeprefix("report/")
@@ -37,4 +33,9 @@ def bundled_pages() -> list[Page]:
 
 
 def bundled_report(fit: Callable[[str], Bundled] = fit_bundled) -> Report:
-    return Report(FRONT, bundled_pages(), [_part(name, fit(name)) for name in STUDIES])
+    website = yaml.safe_load((packaged("report") / "chapters.yml").read_bytes())["website"]
+    return Report(
+        Front(website["title"], SUBTITLE),
+        _pages(website["sidebar"]["contents"]),
+        [_part(name, fit(name)) for name in STUDIES],
+    )

@@ -24,7 +24,7 @@ def before(project: Path) -> None:
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
     def fit(name: str) -> Bundled:
-        """A preview runs this at every save, so it reuses the fits while code and data are unchanged."""
+        """A preview reuses the fits while code and data are unchanged."""
         saved = project / GENERATED / "fits" / f"{name}-{digest}.json"
         if os.environ.get("QUARTO_PROJECT_RENDER_ALL") or not saved.exists():
             bundled = fit_bundled(name)
@@ -37,6 +37,7 @@ def before(project: Path) -> None:
     placements = read_placements(report)
     shutil.rmtree(project / GENERATED / "public", ignore_errors=True)
     fragments.write_fragments(report, placements, project)
+    (project / GENERATED / "in-checkout").touch()
     fragments.draw_figures(report, placements, project, for_pdf=True)
     fragments.write_downloads(report, placements, project)
 
@@ -49,6 +50,7 @@ def after(project: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        {"before": before, "after": after}[sys.argv[1]](Path.cwd())
+        for step in sys.argv[1:]:
+            {"before": before, "after": after}[step](Path.cwd())
     except SkepticError as error:
         sys.exit(str(error))

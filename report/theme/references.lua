@@ -35,7 +35,8 @@ end
 
 local function Meta(meta)
   -- Quarto adds the report's title to every page's but the first. This word stands for it until the render ends.
-  meta.pagetitle = page_title and page_title .. (chapter == "1" and " – SKEPTICREPORTTITLE" or "")
+  local title = generated.in_checkout and generated.index.title or "SKEPTICREPORTTITLE"
+  meta.pagetitle = page_title and page_title .. (chapter == "1" and " – " .. title or "")
   return meta
 end
 

@@ -12,6 +12,9 @@ end
 local function inline(kind)
   return function(args)
     local key = kind .. " " .. words(args)
+    if not generated.index.inline[key] then
+      generated.refresh()
+    end
     local found = generated.index.inline[key] or error("{{< " .. key .. " >}} cannot be used here")
     return pandoc.RawInline(generated.format, found[generated.suffix])
   end
