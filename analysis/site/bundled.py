@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 
 import yaml
 
@@ -22,8 +23,8 @@ def _part(name: str, bundled: Bundled) -> Part:
     return Part(exhibits, name, {"side-calculations.json": json.dumps(bundled.side, allow_nan=False) + "\n"})
 
 
-def _pages(chapters: list[dict[str, str]]) -> list[Page]:
-    folder, pages = packaged("report"), []
+def _pages(folder: Path, chapters: list[dict[str, str]]) -> list[Page]:
+    pages = []
     for chapter in chapters:
         # The front page has to stand at the project's root, where it only includes the summary.
         source = "_summary.qmd" if chapter["href"] == "index.qmd" else chapter["href"].removeprefix("report/")
@@ -32,10 +33,11 @@ def _pages(chapters: list[dict[str, str]]) -> list[Page]:
     return pages
 
 
-def bundled_report(fit: Callable[[str], Bundled] = fit_bundled) -> Report:
-    website = yaml.safe_load((packaged("report") / "chapters.yml").read_bytes())["website"]
+def bundled_report(fit: Callable[[str], Bundled] = fit_bundled, folder: Path | None = None) -> Report:
+    folder = folder or packaged("report")
+    website = yaml.safe_load((folder / "chapters.yml").read_bytes())["website"]
     return Report(
         Front(website["title"], SUBTITLE),
-        _pages(website["sidebar"]["contents"]),
+        _pages(folder, website["sidebar"]["contents"]),
         [_part(name, fit(name)) for name in STUDIES],
     )

@@ -33,7 +33,7 @@ def before(project: Path) -> None:
         document, side = json.loads(saved.read_bytes())
         return Bundled(Results(document), side)
 
-    report = bundled_report(fit)
+    report = bundled_report(fit, project / "report")
     placements = read_placements(report)
     shutil.rmtree(project / GENERATED / "public", ignore_errors=True)
     fragments.write_fragments(report, placements, project)
