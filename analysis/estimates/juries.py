@@ -96,10 +96,10 @@ class JuryStudy:
         for points in _MESHES[len(self.groups)]:
             posterior = ContinuousPosterior.fit(self.trials, self.prior, points)
             found = list(self.quantities(posterior, compositions))
-            pairs = zip(found, before, strict=False)
-            moves = [abs(new[name] - old[name]) for new, old in pairs for name in FIELDS if new[name] is not None]
-            if moves and max(moves) <= TOLERANCE[len(self.groups)]:
-                return posterior, found, max(moves)
+            for new, old in zip(found, before, strict=False):
+                new["error"] = {name: abs(new[name] - old[name]) for name in FIELDS if new[name] is not None}
+            if before and (move := max(max(new["error"].values()) for new in found)) <= TOLERANCE[len(self.groups)]:
+                return posterior, found, move
             before = found
         raise CheckFailed(
             f"juries: the continuous posterior did not settle to within {TOLERANCE[len(self.groups)]}. "

@@ -98,7 +98,7 @@ def estimate(record: Record | None, field: str = "estimate", kind: str | None = 
     if record is None or record[field] is None:
         return _MISSING
     kind, value = kind or record["quantity"], record[field]
-    error = (record.get("mcse") or {}).get(field, 0.0)
+    error = (record.get("mcse") or record.get("error") or {}).get(field, 0.0)
     if field == "p_greater" or kind == "more_likely":
         return share(value, 1, 3, error)
     if kind in _RATIOS:
