@@ -13,10 +13,10 @@ from analysis.study.models import Join
 from analysis.study.text import fold
 
 
-def join_onto(cases: Sheet, other: Sheet, join: Join) -> dict[str, Any]:
+def join_onto(cases: Sheet, other: Sheet, join: Join, missing: set[str]) -> dict[str, Any]:
     """Add the other file's columns to `cases`, and return the step for the case flow."""
     left, right = cases[join.left], other[join.right]
-    row_of = _row_of_each_key(right)
+    row_of = _row_of_each_key(right, missing)
     rows = np.array([row_of.get(key, -1) for key in left.keys])[left.codes]
     matched = rows >= 0
     if not matched.any():
@@ -54,11 +54,11 @@ def join_onto(cases: Sheet, other: Sheet, join: Join) -> dict[str, Any]:
     }
 
 
-def _row_of_each_key(column: Column) -> dict[str, int]:
+def _row_of_each_key(column: Column, missing: set[str]) -> dict[str, int]:
     row_of: dict[str, int] = {}
     for row, code in enumerate(column.codes.tolist()):
         key = column.keys[code]
-        if key not in MISSING_CODES and row_of.setdefault(key, row) != row:
+        if key not in MISSING_CODES and key not in missing and row_of.setdefault(key, row) != row:
             raise column.error(
                 np.arange(len(column.codes)) == row,
                 f"repeats the key on {column.origin.unit} {column.origin.lines[row_of[key]]}, so a case would "

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -16,7 +16,12 @@ Row = tuple[int, list[str]]  # with its line number
 
 HEADER_SEARCH = 100
 _CHUNK_CELLS = 200_000
-_TOTAL = re.compile(r"(grand |sub-?)?totals?\b.{0,20}|sum:?")
+TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?")
+TOTAL_PROBLEM = (
+    "marks a row of totals, which is not a case. Delete such rows. "
+    "If they are cases, name this value in the study file, under `levels` or `keep`."
+)
+_BEGINS_AS_TOTAL = re.compile(r"(grand |sub-?)?totals?\b.{0,20}$|sum:?$")
 
 
 @dataclass(frozen=True)
@@ -120,33 +125,32 @@ class _Body:
         self.skipped = 0
         self._header, self._origin, self._needs = header, origin, needs
         self._width = max(index for index, name in enumerate(header) if name.strip()) + 1
-        self._totals: dict[str, tuple[Row, bool]] = {}
+        # In a workbook no cell can slip sideways, so one past the last name is only a note in the margin.
+        self._margin = self._width if origin.unit == "line" else len(header)
 
     def cases(self, rows: Iterator[Row]) -> Iterator[Row]:
-        header, width = self._header, self._width
-        first_name, last = header[0], None
+        width, names = self._width, [fold(name) for name in self._header[: self._width]]
+        first_name, last = next(name for name in self._header if name.strip()).strip().lower(), None
         for row in rows:
             cells = row[1]
-            lead = (cells and cells[0].strip()) or next((cell.strip() for cell in cells if cell.strip()), "")
-            if lead in ("", "\x1a") or (cells[0] == first_name and cells[:width] == header[:width]):
+            lead = ((cells and cells[0].strip()) or next((cell.strip() for cell in cells if cell.strip()), "")).lower()
+            if lead in ("", "\x1a") or (lead == first_name and list(map(fold, cells[:width])) == names):
                 self.skipped += 1
                 continue
-            if lead[0] in "TtGgSs" and _TOTAL.fullmatch(lead.lower()) and fold(lead) not in self._needs.values:
-                # A label that also leads a full row in mid-file is a value, such as a total disability.
-                full = sum(bool(cell.strip()) for cell in cells) >= width
-                earlier, is_value = self._totals.get(lead, (row, False))
-                self._totals[lead] = earlier, is_value or full
-            if len(cells) != width and (len(cells) < width or "".join(cells[len(header) :]).strip()):
+            # A longer label, such as "Total for 2020", marks totals only on a row that is not full, or the last.
+            like_totals = lead[0] in "tgs" and _BEGINS_AS_TOTAL.match(lead) and fold(lead) not in self._needs.values
+            if like_totals and (TOTAL.fullmatch(lead) or sum(bool(cell.strip()) for cell in cells) < width):
+                raise self._totals(row)
+            if len(cells) != width and (len(cells) < width or "".join(cells[self._margin :]).strip()):
                 raise self._ragged(row)
-            last = row
+            last = row if like_totals else None
             yield row
-        for label, (row, is_value) in self._totals.items():
-            if not is_value or row is last:
-                name = header[[cell.strip() for cell in row[1]].index(label)]
-                raise InputError(
-                    f"{self._where(row)}, column {name!r}: {label!r} marks a row of totals, which is not a case. "
-                    "Delete the row. If it is a case, name this value in the study file."
-                )
+        if last:
+            raise self._totals(last)
+
+    def _totals(self, row: Row) -> InputError:
+        name, label = next(pair for pair in zip_longest(self._header, row[1], fillvalue="") if pair[1].strip())
+        return InputError(f"{self._where(row)}, column {name!r}: {label.strip()!r} {TOTAL_PROBLEM}")
 
     def _where(self, row: Row) -> str:
         return f"{self._origin.file}, {self._origin.unit} {row[0]}"
@@ -156,7 +160,7 @@ class _Body:
         if len(cells) < self._width:
             fault = f"it ends at {cells[-1][:60]!r}, before column {self._header[len(cells)]!r}"
         else:
-            extra = next(cell for cell in cells[len(self._header) :] if cell.strip())
+            extra = next(cell for cell in cells[self._margin :] if cell.strip())
             fault = f"{extra[:60]!r} lies past the last column, {self._header[self._width - 1]!r}"
         return InputError(
             f"{self._where(row)}: the row has {len(cells)} cells where the header has {self._width}: {fault}. "

@@ -16,6 +16,8 @@ _IDENTIFIER = re.compile(
     r"(^|[\W_])(id|ids|identifier|key|uuid|ssn|docket|zip|phone)$|^id[\W_]|^case[\W_]*(no|num|number|#)\W*$"
 )
 _PERSONAL = re.compile(r"(^|[\W_])(names?|surname|address|e-?mail|notes?|comments?|remarks?)$")
+_PERSONS_NAME = re.compile(r"((first|last|middle|full|sur|defendant|victim|juror)[\W_]*)?name|defendant|victim|juror")
+SENSITIVE = re.compile(r"race|ethnic|gender|sex")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ t].*)?")
 _NUMERIC = re.compile(r"[-+−]?[\d.,' ]*\d[\d.,' ]*(e[-+]?\d+)?")
 
@@ -42,6 +44,8 @@ def profile(column: Column, counts: Array) -> Profile:
     words = {key for key in opening if not _NUMERIC.fullmatch(key)}
     if _IDENTIFIER.search(name):
         found.reason = "identifier"
+    elif _PERSONS_NAME.fullmatch(name) and len(words) > 2:
+        found.reason = "name"
     elif opening and all(map(_DATE.fullmatch, opening)):
         found.reason = "date"
     elif len(opening - words) > 2 and len(words) <= len(opening) / 4 + sum(
@@ -68,12 +72,13 @@ def _as_number(found: Profile, column: Column, counts: Array, codes: list[str]) 
         found.reason = "constant"
     elif whole and distinct == len(values) > 20 and (np.ptp(values) < 2 * distinct or padded):
         found.reason = "identifier"
-    elif padded:
+    elif padded or (whole and distinct <= 12 and SENSITIVE.search(fold(column.name))):
         _as_levels(found, Reading(column, counts, frozenset(), frozenset()), personal=False)
     else:
         sentinels = likely_sentinels(values)
         found.type, found.missing, found.doubtful = "number", codes, [f"{code:.0f}" for code in sentinels]
         ordinary = values[~np.isin(values, sentinels)]
+        found.reason = "codes" if whole and distinct <= 12 else ""
         found.span = float(ordinary.min()), float(ordinary.max())
         # The power of ten nearest the SD, so that a prior SD of 2 is neither a straitjacket nor vacuous.
         power = round(math.log10(ordinary.std() or 1))

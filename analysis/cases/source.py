@@ -102,7 +102,7 @@ def load_source(study_file: StudyFile) -> Source:
     problems: Problems = []
     for index, join in enumerate(data.join):
         with collecting(problems, ("data", "join", index)):
-            steps.append(join_onto(sheet, read(join.file, join.sheet), join))
+            steps.append(join_onto(sheet, read(join.file, join.sheet), join, set(map(fold, data.missing))))
         lines.refuse(problems)
     lines.refuse((place, problem) for place, column, _ in uses if (problem := sheet.problem_with(column)))
 

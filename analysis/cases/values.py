@@ -10,6 +10,7 @@ import numpy as np
 
 from analysis import limits
 from analysis.cases.columns import Array, Column
+from analysis.cases.layout import TOTAL, TOTAL_PROBLEM
 from analysis.cases.numbers import read_numbers
 from analysis.errors import InputError, suggest
 from analysis.study.models import Variable
@@ -59,9 +60,10 @@ class Reading:
     def matching(self, values: Iterable[str]) -> set[str]:
         """The column's keys that these values name. In a yes/no column, 1, TRUE and Yes name each other."""
         wanted, keys = set(map(fold, values)), set(self.column.keys) - self.missing
-        if keys <= TRUTH.keys():
+        # A stray word such as Pending does not change that. Other numbers or letters make it a column of codes.
+        if not any(len(key) == 1 or key.isdigit() for key in keys - TRUTH.keys()):
             truths = {TRUTH[key] for key in wanted if key in TRUTH}
-            wanted |= {key for key in keys if TRUTH[key] in truths}
+            wanted |= {key for key in keys if TRUTH.get(key) in truths}
         return wanted & keys
 
     def rows_with(self, keys: set[str]) -> Array:
@@ -136,6 +138,8 @@ class Reading:
         self.refuse_doubtful_na()
         present = self.present()
         if not gathered:
+            if totals := {key for key in present.keys() - self.named if TOTAL.fullmatch(key)}:
+                raise self.refuse(totals, TOTAL_PROBLEM)
             if len(present) > limits.LEVELS:
                 raise InputError(
                     f"column {self.column.name!r} has {len(present):,} different values, past the limit of "

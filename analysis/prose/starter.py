@@ -1,6 +1,7 @@
 """`skeptic init`: a commented study file for a case file, written from `templates/study.yml.j2`."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -11,7 +12,7 @@ import numpy as np
 from analysis.cases.columns import Array, Sheet
 from analysis.cases.layout import Needs
 from analysis.cases.numbers import read_counts
-from analysis.cases.profile import Profile, profile
+from analysis.cases.profile import SENSITIVE, Profile, profile
 from analysis.cases.readers import read_sheet
 from analysis.cases.values import LOOKS_MISSING, TRUTH, Reading
 from analysis.errors import InputError, suggest
@@ -24,7 +25,6 @@ from analysis.tables.model import printable
 SCHEMA_FILE = "study.schema.json"
 _MOST_COLUMNS = 100
 _COUNT_NAME = re.compile(r"n|counts?|cases|freq|frequency")
-_SENSITIVE = re.compile(r"race|ethnic|gender|sex")
 
 
 def yaml_text(text: str) -> str:
@@ -68,7 +68,7 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
             names=names,
             terms=terms,
             held_back=held_back,
-            focus=[found for found in terms if _SENSITIVE.search(fold(found.name))],
+            focus=[found for found in terms if SENSITIVE.search(fold(found.name))],
             trust=trust,
         )
     )
@@ -78,6 +78,12 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
         schema.write_text(json.dumps(json_schema(), indent=1), encoding="utf-8")
     advice = [f"Wrote {out}, with {len(terms)} of the file's {len(sheet.columns)} columns as terms."]
     advice += [f"Each row is taken to stand for as many cases as its column {count!r} says."] * bool(count)
+    advice += [
+        f"If the column {found.name!r} says how many cases a row stands for, this study is wrong. "
+        "Start again with --count."
+        for found in profiles
+        if not count and _COUNT_NAME.fullmatch(fold(found.name))
+    ]
     advice += ["The case file lies outside the study's folder, so commands need --trust."] * bool(trust)
     return [
         *advice,
@@ -86,13 +92,12 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
 
 
 def _count_column(sheet: Sheet) -> str | None:
-    """A column named as counts are, in a table where no two rows agree on all the others."""
+    """A column named as counts are, in a cross-table: each row is another cell, and most cells are there."""
     for key, column in sheet.columns.items():
         others = [other.codes for other in sheet.columns.values() if other is not column]
         if _COUNT_NAME.fullmatch(key) and others and sheet.rows <= 20_000:
-            tabulated = len(np.unique(others, axis=1).T) == sheet.rows and all(
-                len(set(o)) < sheet.rows or sheet.rows < 3 for o in others
-            )
+            cells = math.prod(len(np.unique(codes)) for codes in others)
+            tabulated = cells <= 2 * sheet.rows and len(np.unique(others, axis=1).T) == sheet.rows
             if tabulated and all(value.isdigit() for value in column.keys):
                 return column.name
     return None

@@ -23,6 +23,9 @@ _INCLUDE = re.compile(r"^\{\{< include [\"']?(.+?)[\"']? >\}\}[ \t]*$", re.MULTI
 _IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^)\s]+)")
 _FIRST_HEADING = re.compile(r"\A\s*# (.+?)[ \t]*(?:\{#(sec-[\w-]+)[^}\n]*\}|\{[#.][^}\n]*\})?[ \t]*$", re.MULTILINE)
 _LINK = re.compile(r'<a [^>]*?href="([^"]+)"')
+_PAGE_LINK = re.compile(r"\]\(([^)\s#]+\.q?md)")
+_LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\]^][^\]]*)\]:\s*(\S+)", re.MULTILINE)
+_FOOTNOTE = re.compile(r"^ {0,3}\[\^([^\]\s]+)\]:", re.MULTILINE)
 _IMAGE_TYPES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
 # The report sets these for every page.
 _OVERRIDDEN = ("title", "format", "author", "date", "subtitle", "number-sections", "resources")
@@ -44,16 +47,18 @@ class AuthorPages:
     def __init__(self, study_file: StudyFile, taken: set[str]):
         self.media: dict[str, Path] = {}
         self.bibliographies: list[str] = []
-        self.pages: list[Page] = []
-        for name in study_file.study.pages:
-            path = study_file.resolve(name)
+        self._link_targets: dict[str, str] = {}
+        self._stems: dict[Path, str] = {}
+        paths = {study_file.resolve(name).resolve(): name for name in study_file.study.pages}
+        for path in paths:
             stem = (
                 path.stem if re.fullmatch(r"[A-Za-z0-9][\w-]*", path.stem, re.ASCII) else slugs([path.stem])[path.stem]
             )
             while f"{stem.lower()}.qmd" in taken or stem in ("report", "findings"):
                 stem = f"page-{stem}"
             taken = taken | {f"{stem.lower()}.qmd"}
-            self.pages.append(self._page(path, stem, name))
+            self._stems[path] = stem
+        self.pages = [self._page(path, self._stems[path], name) for path, name in paths.items()]
 
     def _page(self, path: Path, stem: str, origin: str) -> Page:
         whole = read_page(path)
@@ -70,6 +75,9 @@ class AuthorPages:
             title, anchor, body = heading[1], heading[2] or anchor, body[heading.end() :]
         first_line = whole.count("\n") - body.count("\n") - 1
         title = " ".join((title or path.stem).split())
+        if "{{<" in title:
+            raise InputError(f"{origin}: a page's title cannot hold a shortcode. Move it into the text.")
+        body = self._own_links(body, path, origin)
 
         def image(match: re.Match[str]) -> str:
             if Path(match[2]).suffix.lower() not in _IMAGE_TYPES or "://" in match[2]:
@@ -81,12 +89,29 @@ class AuthorPages:
         text = f"# {title} {{#{anchor}}}\n\n{_IMAGE.sub(image, body)}"
         kept = {key: value for key, value in settings.items() if key not in _OVERRIDDEN}
         for key in {"bibliography", "csl"} & kept.keys():
-            files = [self._bring(path.parent / file) for file in as_list(kept[key])]
+            names = as_list(kept[key])
+            if not (names and isinstance(names, list) and all(isinstance(name, str) for name in names)):
+                raise InputError(f"{origin}: `{key}` must name a file. Mend it, or remove it.")
+            files = [self._bring(path.parent / name) for name in names]
             kept[key] = files if key == "bibliography" else files[0]
         self.bibliographies += [file for file in kept.get("bibliography", []) if file not in self.bibliographies]
         return Page(
             f"{stem}.qmd", title, text, origin, True, f"---\n{yaml.safe_dump(kept)}---\n\n" if kept else "", first_line
         )
+
+    def _own_links(self, body: str, path: Path, origin: str) -> str:
+        """The PDF joins all the pages, and there one page's footnote or link label would replace another's."""
+        for label, target in _LINK_DEFINITION.findall(body):
+            if self._link_targets.setdefault(label.casefold(), target) != target:
+                raise InputError(f"{origin}: the link label [{label}] has another address elsewhere. Rename one.")
+        for label in _FOOTNOTE.findall(body):
+            body = body.replace(f"[^{label}]", f"[^{self._stems[path]}:{label}]")
+
+        def to_page(link: re.Match[str]) -> str:
+            stem = self._stems.get((path.parent / link[1]).resolve())
+            return f"]({stem}.qmd" if stem else link[0]
+
+        return _PAGE_LINK.sub(to_page, body)
 
     def _bring(self, file: Path) -> str:
         name = f"media/{hashlib.sha256(read_bytes(file, limits.FILE_BYTES)).hexdigest()[:12]}{file.suffix.lower()}"

@@ -52,6 +52,7 @@ SAVED = {
     "trailing empty columns": each_line(lambda line: line + ",,"),
     "an unnamed index": each_line(lambda line: ("," if line.startswith("county") else "7,") + line),
     "a repeated header": CLEAN.replace("Lea,4", "county,size,flag,y\nLea,4"),
+    "a repeated header in capitals": CLEAN.replace("Lea,4", "County,Size,Flag,Y\nLea,4"),
     "spaces after commas": CLEAN.replace(",", ", "),
     "everything quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "spellings of a level": CLEAN.replace("Lea,4", " LEA\u00a0,4"),
@@ -188,11 +189,15 @@ def test_the_study_can_settle_a_decimal_mark(tmp_path, decimal, value):
     assert cases.variables["size"].values[2] == value
 
 
-def test_total_is_a_level_when_it_leads_full_rows(tmp_path):
-    assert cases_of(tmp_path, "group,y\nTotal,1\nPartial,0\nTotal,0\n").variables["group"].levels == (
-        "Partial",
-        "Total",
-    )
+@pytest.mark.parametrize("text", ["group,y\nTotal,1\nPartial,0\nTotal,0\n", "y,group\n1,Total\n0,Partial\n"])
+def test_total_is_a_level_only_if_the_study_says_so(tmp_path, text):
+    assert "line 2, column 'group': 'Total' marks a row of totals" in refusal(tmp_path, text)
+    named = {"group": {"type": "category", "levels": ["Partial", "Total"]}}
+    assert cases_of(tmp_path, text, named).variables["group"].values[0] == 1
+
+
+def test_a_cell_cannot_slip_under_a_trailing_comma(tmp_path):
+    assert "'5' lies past the last column" in refusal(tmp_path, "y,x,\n1,1,5\n0,2,\n", {"x": "number"})
 
 
 @given(st.lists(st.integers(-(10**9), 10**9), min_size=1, max_size=8), st.sampled_from([",.", ".,", " ,", "'."]))

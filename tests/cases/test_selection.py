@@ -161,3 +161,13 @@ def test_the_flow_accounts_for_every_row_and_case(tmp_path_factory, rows):
     assert sum(step["removed_rows"] for step in cases.flow) + cases.flow[-1]["rows"] == len(rows)
     assert sum(step["removed"] for step in cases.flow) + cases.counts.sum() == sum(row[3] for row in rows)
     assert cases.counts.sum() == sum(n for group, place, y, n in rows if group and place == "x" and y)
+
+
+@pytest.mark.parametrize(("values", "kept"), [(["Y", "Yes", "1", "No", "Pending"], 3), (["Y", "Yes", "1", "2"], 1)])
+def test_spellings_of_yes_match_beside_a_stray_word_but_not_among_codes(tmp_path, values, kept):
+    assert len(cases_of(tmp_path, column(values), data={"keep": {"group": "Yes"}}).counts) == kept
+
+
+def test_a_missing_code_is_not_a_key(tmp_path):
+    (tmp_path / "trials.csv").write_text("id,group\n7,A\n9,B\n")
+    assert len(cases_of(tmp_path, JURORS, data=JOIN | {"missing": 9}).counts) == 2

@@ -83,3 +83,12 @@ def test_nothing_is_overwritten(tmp_path):
 def test_a_wrong_name_writes_nothing(tmp_path, names, message):
     result = init(tmp_path, "x,y\na,Death\nb,Life\n", **{"event": "Death"} | names)
     assert (result.exit_code, message in result.stderr, (tmp_path / "study.yml").exists()) == (2, True, False)
+
+
+def test_names_are_left_out_and_codes_and_counts_are_questioned(tmp_path):
+    rows = [(f"Person {n % 5}", n % 3 + 1, n % 4, ["Y", "yes", "No", "Pending"][n % 4]) for n in range(120)]
+    result = init(tmp_path, csv_text([["defendant", "race", "count", "y"], *rows]), event="Yes")
+    study = yaml.safe_load((tmp_path / "study.yml").read_text())
+    assert {name: one["type"] for name, one in study["variables"].items()} == {"race": "category", "count": "number"}
+    assert study["outcome"]["non_event"] == ["No", "Pending"]
+    assert "--count" in result.stdout

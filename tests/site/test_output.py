@@ -82,3 +82,17 @@ def test_a_jury_study_gets_its_report(tmp_path):
     out = analysis.render(ROOT / "data" / "flowers" / "study.yml", tmp_path / "out")
     assert sites.assert_pdf_holds_every_table(out) == 6
     sites.assert_no_broken_link(out)
+
+
+def test_each_page_keeps_its_own_footnotes_and_links_in_the_pdf(tmp_path):
+    study = write_study(tmp_path, counted(CELLS), pages=["a.qmd", "more/b.qmd"])
+    (tmp_path / "more").mkdir()
+    (tmp_path / "a.qmd").write_text("One[^1], and [on](more/b.qmd).\n\n[^1]: First note.\n")
+    (tmp_path / "more" / "b.qmd").write_text("Two[^1].\n\n[^1]: Second note.\n")
+    out = analysis.render(study, tmp_path / "out", trust=True)
+    assert all(note in "".join(sites.pdf_pages(out)) for note in ("First note", "Second note"))
+    sites.assert_no_broken_link(out)
+    for page, address in [("a.qmd", "a"), ("more/b.qmd", "b")]:
+        (tmp_path / page).write_text(f"[Here][1].\n\n[1]: https://example.org/{address}\n")
+    with pytest.raises(analysis.InputError, match="link label"):
+        analysis.render(study, out, trust=True)

@@ -214,6 +214,7 @@ def test_another_folder_gives_the_same_bytes(site, tmp_path):
         ("{{< estimate mian odds_ratio income >}}", 2, "Did you mean 'main'?"),
         ("{{< estimate main odds_ratio incme >}}", 2, "Did you mean 'odds_ratio income'?"),
         ("{{< sd main odds_ratio income >}}", 2, "has no `sd`"),
+        ("---\nbibliography:\n---\n", 2, "must name a file"),
         ("See @tbl-nothing.", 2, "@tbl-nothing refers to nothing"),
         ("See @eq-nothing.", 2, "eq-nothing"),
         ("{{< tabel main-rates >}}", 2, "tabel"),
