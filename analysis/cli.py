@@ -171,6 +171,7 @@ def render(
         if study:
             from analysis.study.loader import load_study
 
+            # `render` reads it again, but an error found here does not wait for NumPy to load.
             load_study(study, trust)
         from analysis.site import build
 

@@ -180,6 +180,20 @@ class Model:
         cases, events = (np.bincount(cell, counts, math.prod(shape)) for counts in (self.trials, self.events))
         return cases.astype(int).reshape(shape), events.astype(int).reshape(shape)
 
+    def cells(self, term: Term) -> list[dict[str, Any]]:
+        """Each cell of a term with its cases and events. The intercept, and a term with a number, have none."""
+        if not term.variables or not all(self.design.predictors[name].levels for name in term.variables):
+            return []
+        cases, events = self.tally(*term.variables)
+        return [
+            {
+                "at": self.design.named(dict(zip(term.variables, cell, strict=True))),
+                "cases": int(cases[cell]),
+                "events": int(events[cell]),
+            }
+            for cell in np.ndindex(cases.shape)
+        ]
+
 
 def weighted_median(values: Array, weights: Array) -> float:
     order = np.argsort(values)

@@ -39,25 +39,17 @@ def describe_variables(study: Study, names: list[str], model: Model) -> Record:
 
 def describe_terms(model: Model) -> list[Record]:
     """Each term with its prior and, unless it involves a number, the cases and events in each of its cells."""
-    design, terms = model.design, []
-    for term in design.terms:
-        cells = []
-        if term.variables and all(design.predictors[name].levels for name in term.variables):
-            cases, events = model.tally(*term.variables)
-            for cell in np.ndindex(cases.shape):
-                at = design.named(dict(zip(term.variables, cell, strict=True)))
-                cells.append({"at": at, "cases": int(cases[cell]), "events": int(events[cell])})
-        terms.append(
-            {
-                "term": term.name or "intercept",
-                "variables": list(term.variables),
-                "prior_group": term.group,
-                "prior_sd": term.sd,
-                "columns": design.width(term),
-                "cells": cells,
-            }
-        )
-    return terms
+    return [
+        {
+            "term": term.name or "intercept",
+            "variables": list(term.variables),
+            "prior_group": term.group,
+            "prior_sd": term.sd,
+            "columns": model.design.width(term),
+            "cells": model.cells(term),
+        }
+        for term in model.design.terms
+    ]
 
 
 def characteristics(model: Model, focus: str) -> list[Record]:

@@ -59,16 +59,12 @@ def _variable_notes(cases: Cases, design: Design) -> Iterator[Record]:
 
 
 def _cell_notes(model: Model) -> Iterator[Record]:
-    design = model.design
-    for term in design.terms[1:]:
-        if all(design.predictors[name].levels for name in term.variables):
-            cases, events = model.tally(*term.variables)
-            for cell in np.ndindex(cases.shape):
-                count, had = int(cases[cell]), int(events[cell])
-                kind = "empty" if not count else "separated" if had in (0, count) else "sparse"
-                if kind != "sparse" or count < SPARSE_CASES:
-                    at = design.named(dict(zip(term.variables, cell, strict=True)))
-                    yield {"kind": kind, "variables": list(term.variables), "at": at, "cases": count, "events": had}
+    for term in model.design.terms:
+        for cell in model.cells(term):
+            cases = cell["cases"]
+            kind = "empty" if not cases else "separated" if cell["events"] in (0, cases) else "sparse"
+            if kind != "sparse" or cases < SPARSE_CASES:
+                yield {"kind": kind, "variables": list(term.variables), **cell}
 
 
 def _other_separation(model: Model, fit: MaximumLikelihood, cells: list[Record]) -> Iterator[Record]:

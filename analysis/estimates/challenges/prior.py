@@ -79,7 +79,8 @@ class _Ladder:
 
     def _climb(self, rung: float, thorough: bool = False) -> None:
         if rung not in (self._thorough if thorough else self.fits):
-            self._thorough |= {rung} if thorough else set()
+            if thorough:
+                self._thorough.add(rung)
             model, rng = self._fitted.posterior.model, stream(self._seed, self._fitted.name, self._name, rung)
             self.fits[rung] = refit(
                 model,
