@@ -16,6 +16,14 @@ class InputError(SkepticError, ValueError):
     exit_status = 2
 
 
+class StudyError(InputError):
+    """A fault at some key of a study. Whoever knows where the study came from adds the file and the line."""
+
+    def __init__(self, place: tuple[str | int, ...], message: str):
+        super().__init__(message)
+        self.place = place
+
+
 class CheckFailed(SkepticError):
     """The inputs were understood, but a result could not be trusted."""
 

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/limits.md states them for users."""
+"""The sizes past which input is refused. docs/case-files.md states them for users."""
 
 FILE_BYTES = 1_000_000_000
 ROWS = 5_000_000

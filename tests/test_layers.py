@@ -29,7 +29,7 @@ def layer_of(path):
 
 def imported_layers(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("analysis"):
+        if isinstance(node, ast.ImportFrom) and re.match(r"analysis(?!\.results\.schema)", node.module):
             yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
 
 

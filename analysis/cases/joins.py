@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 
 from analysis.cases.columns import Array, Column, Sheet
 from analysis.cases.values import MISSING_CODES, TRUTH
 from analysis.errors import InputError
+from analysis.results.schema.cases import Disagreement, FileJoined
 from analysis.study.models import Join
 from analysis.study.text import fold
 
 
-def join_onto(cases: Sheet, other: Sheet, join: Join, missing: set[str]) -> dict[str, Any]:
+def join_onto(cases: Sheet, other: Sheet, join: Join, missing: set[str]) -> FileJoined:
     """Add the other file's columns to `cases`, and return the step for the case flow."""
     left, right = cases[join.left], other[join.right]
     row_of = _row_of_each_key(right, missing)
@@ -34,24 +34,23 @@ def join_onto(cases: Sheet, other: Sheet, join: Join, missing: set[str]) -> dict
             name = qualified
             is_key = key in (fold(join.left), fold(join.right))
             if not is_key and (differing := _disagreeing(cases.columns[key], joined)):
-                disagreements.append({"column": column.name, "rows": differing})
+                disagreements.append(Disagreement(column=column.name, rows=differing))
         cases.header.append(name)
         for alias in {fold(name), fold(qualified)}:
             cases.columns.setdefault(alias, replace(joined, name=name))
             if key in other.repeated:
                 cases.repeated[alias] = other.repeated[key]
-    return {
-        "step": "join",
-        "file": other.origin.file,
-        "left": left.name,
-        "right": right.name,
-        "file_rows": other.rows,
-        "skipped": other.skipped,
-        "matched": int(matched.sum()),
-        "unmatched": int((~matched).sum()),
-        "unused": other.rows - len(np.unique(rows[matched])),
-        "disagreements": disagreements,
-    }
+    return FileJoined(
+        file=other.origin.file,
+        left=left.name,
+        right=right.name,
+        file_rows=other.rows,
+        skipped=other.skipped,
+        matched=int(matched.sum()),
+        unmatched=int((~matched).sum()),
+        unused=other.rows - len(np.unique(rows[matched])),
+        disagreements=disagreements,
+    )
 
 
 def _row_of_each_key(column: Column, missing: set[str]) -> dict[str, int]:

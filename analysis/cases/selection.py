@@ -1,16 +1,35 @@
 """The cases of one analysis, with an account of every row that was left out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
 
 import numpy as np
 
 from analysis.cases.columns import Array
 from analysis.cases.source import Problems, Source, collecting
-from analysis.cases.values import Decoded
+from analysis.cases.values import LOOKS_MISSING, Decoded
 from analysis.errors import InputError, suggest
+from analysis.results.schema.cases import FlowStep, Kept, Lacking, Missingness, Start
 from analysis.study.syntax import Place
 from analysis.study.text import fold
+
+
+@dataclass(frozen=True)
+class Incomplete:
+    """The rows left out for want of a value, which the safeguards impute and the challenges place.
+
+    A missing value is NaN or −1. Levels and clusters are numbered as among the complete cases.
+    """
+
+    variables: dict[str, Decoded]
+    outcome: Array
+    counts: Array
+    clusters: Array | None
+    # False for a row that only a `keep` on the outcome or a focus removed, because its value there is unknown.
+    kept: Array
+    # For each focus: the cases of known level that a `keep` on its column removed.
+    other_levels: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -21,10 +40,9 @@ class Cases:
     events: Array
     counts: Array
     clusters: Array | None
-    flow: list[dict[str, Any]]
-    missingness: list[dict[str, Any]]
-    # For each focus variable: the cases that lack nothing else, as (events, non-events).
-    unknown_focus: dict[str, tuple[int, int]]
+    flow: list[FlowStep]
+    missingness: list[Missingness]
+    incomplete: Incomplete
 
 
 @dataclass(frozen=True)
@@ -61,20 +79,24 @@ class _Flow:
 
     def __init__(self, counts: Array):
         self._counts, self.rows = counts, np.ones(len(counts), bool)
-        self.steps: list[dict[str, Any]] = []
-        self.restrict(self.rows, step="start")
+        self.steps: list[FlowStep] = []
+        self.restrict(self.rows, Start)
 
-    def restrict(self, rows: Array, **step: Any) -> None:
+    def restrict(self, rows: Array, step: Callable[..., FlowStep], **about: object) -> None:
         removed, self.rows = self.rows & ~rows, self.rows & rows
         self.steps.append(
-            step
-            | {"removed_rows": int(removed.sum()), "removed": int(self._counts @ removed)}
-            | {"rows": int(self.rows.sum()), "cases": int(self._counts @ self.rows)}
+            step(
+                removed_rows=int(removed.sum()),
+                removed=int(self._counts @ removed),
+                rows=int(self.rows.sum()),
+                cases=int(self._counts @ self.rows),
+                **about,
+            )
         )
 
     def require_cases(self, cause: str) -> None:
-        if not self.steps[-1]["cases"]:
-            raise InputError(f"no case is left: the last {self.steps[-1]['removed']:,} were removed {cause}")
+        if not self.steps[-1].cases:
+            raise InputError(f"no case is left: the last {self.steps[-1].removed:,} were removed {cause}")
 
 
 def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
@@ -84,7 +106,7 @@ def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
     for keep in filters:
         if not problems:
             with collecting(problems, keep.place):
-                flow.restrict(keep.rows, step="keep", column=keep.column, values=keep.values)
+                flow.restrict(keep.rows, Kept, column=keep.column, values=keep.values)
                 flow.require_cases("by this `keep`. Allow more values.")
     if problems:
         all_problems += problems
@@ -108,7 +130,7 @@ def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
             required.append(("cluster", analysis.cluster, clusters))
         with collecting(problems, ("analyses", name)):
             for role, label, decoded in required:
-                flow.restrict(decoded.known, step="missing", role=role, name=label)
+                flow.restrict(decoded.known, Lacking, role=role, name=label)
                 flow.require_cases(f"because {label!r} is missing. Check that column, or leave it out.")
     if problems:
         all_problems += problems
@@ -123,13 +145,7 @@ def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
         clusters=clusters.values[complete] if clusters else None,
         flow=flow.steps,
         missingness=_missingness(source.counts * kept, outcome, variables, focus),
-        unknown_focus={
-            variable: _unknown_focus(
-                source, variable, filters, outcome, [d for _, _, d in required if d is not decoded]
-            )
-            for variable, decoded in focus.items()
-            if decoded.levels
-        },
+        incomplete=_incomplete(source, analysis.focus, filters, outcome, variables, clusters, complete),
     )
 
 
@@ -142,7 +158,7 @@ def _clusters(source: Source, column: str, kept: Array) -> Decoded:
 
 def _missingness(
     weights: Array, outcome: Decoded, variables: dict[str, Decoded], focus: dict[str, Decoded]
-) -> list[dict[str, Any]]:
+) -> list[Missingness]:
     """Among the kept cases: how many lack each variable, by outcome and by focus group."""
     lacking = {name: weights * ~d.known for name, d in variables.items() if weights @ ~d.known}
     rows = []
@@ -151,19 +167,52 @@ def _missingness(
             members = decoded.values == index
             if cases := int(weights @ members):
                 missing = {name: int(lacks @ members) for name, lacks in lacking.items() if name != by}
-                rows.append({"by": by, "level": level, "cases": cases, "missing": missing})
+                rows.append(Missingness(by=by, level=level, cases=cases, missing=missing))
     return rows
 
 
-def _unknown_focus(
-    source: Source, variable: str, filters: list[_Filter], outcome: Decoded, others: list[Decoded]
-) -> tuple[int, int]:
+def _unknown_rows(source: Source, column: str, missing: list[str]) -> Array:
+    """Rows whose value is missing, or is a word such as Unknown that the study does not name as a value."""
+    reading = source.reading(column, np.ones(source.sheet.rows, bool), missing)
+    likely = {key for key in reading.column.keys if LOOKS_MISSING.fullmatch(key)} - reading.named
+    return reading.rows_with(reading.missing | likely)
+
+
+def _incomplete(
+    source: Source,
+    focus: list[str],
+    filters: list[_Filter],
+    outcome: Decoded,
+    variables: dict[str, Decoded],
+    clusters: Decoded | None,
+    complete: Array,
+) -> Incomplete:
     study = source.study_file.study
-    column, declared = study.column_of(variable), study.variables[variable]
-    rows = np.ones(source.sheet.rows, bool)
-    for mask in [keep.rows for keep in filters if fold(keep.column) != fold(column)] + [d.known for d in others]:
-        rows &= mask
-    reading = source.reading(column, rows, declared.missing)
-    rows &= reading.rows_with(reading.missing)
-    events = int(source.counts @ (rows & (outcome.values == 1)))
-    return events, int(source.counts @ rows) - events
+    codes = {fold(study.column_of(name)): study.variables[name].missing for name in focus}
+    codes[fold(source.outcome.column)] = source.outcome.missing
+    # For each filtered column: the rows that pass, and those that fail only because their value is unknown.
+    passing: dict[str, Array] = {}
+    for keep in filters:
+        passing[fold(keep.column)] = keep.rows & passing.get(fold(keep.column), True)
+    unknown = {key: ~rows & _unknown_rows(source, key, codes[key]) for key, rows in passing.items() if key in codes}
+
+    def eligible(ignoring: str | None = None) -> Array:
+        masks = (rows | unknown.get(key, False) for key, rows in passing.items() if key != ignoring)
+        return reduce(np.logical_and, masks, source.counts > 0)
+
+    rows = eligible() & ~complete
+
+    def values(column: str, decoded: Decoded) -> Array:
+        hidden = unknown[fold(column)][rows] if fold(column) in unknown else False
+        return np.where(hidden, -1 if decoded.levels else np.nan, decoded.values[rows])
+
+    return Incomplete(
+        variables={name: Decoded(values(study.column_of(name), d), d.levels) for name, d in variables.items()},
+        outcome=values(source.outcome.column, outcome),
+        counts=source.counts[rows],
+        clusters=clusters.values[rows] if clusters else None,
+        kept=reduce(np.logical_and, passing.values(), rows)[rows],
+        other_levels={
+            name: int(source.counts @ (eligible(ignoring=fold(study.column_of(name))) & ~eligible())) for name in focus
+        },
+    )

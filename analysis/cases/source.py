@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from analysis.cases.readers import read_sheet
 from analysis.cases.values import Reading
 from analysis.errors import InputError
 from analysis.progress import log
+from analysis.results.schema.cases import FileRead, FileStep
 from analysis.study.loader import StudyFile
 from analysis.study.models import Data, Outcome, Study
 from analysis.study.syntax import Place
@@ -49,7 +49,7 @@ class Source:
     sheet: Sheet
     counts: Array
     named: dict[str, set[str]]
-    steps: list[dict[str, Any]]
+    steps: list[FileStep]
     hashes: dict[str, str]
 
     def reading(self, column: str, rows: Array, missing: list[str] | None = None) -> Reading:
@@ -98,7 +98,7 @@ def load_source(study_file: StudyFile) -> Source:
 
     hashes: dict[str, str] = {}
     sheet = read(data.file, data.sheet)
-    steps = [{"step": "read", "file": sheet.origin.file, "file_rows": sheet.rows, "skipped": sheet.skipped}]
+    steps: list[FileStep] = [FileRead(file=sheet.origin.file, file_rows=sheet.rows, skipped=sheet.skipped)]
     problems: Problems = []
     for index, join in enumerate(data.join):
         with collecting(problems, ("data", "join", index)):

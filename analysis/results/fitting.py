@@ -2,7 +2,7 @@
 
 import os
 
-from analysis.cases.selection import select_all
+from analysis.cases.selection import Cases, select_all
 from analysis.cases.source import load_source
 from analysis.cases.trials import load_trials
 from analysis.design import build_model
@@ -51,6 +51,16 @@ def _fit_juries(study_file: StudyFile, juries: Juries) -> Results:
     return Results(_document(study_file, hashes, {"juries": records}, **sections))
 
 
+def _unknown_focus(cases: Cases) -> dict[str, tuple[int, int]]:
+    rest, found = cases.incomplete, {}
+    for name in rest.other_levels:
+        rows = (rest.outcome >= 0) & (rest.clusters is None or rest.clusters >= 0)
+        for other, decoded in rest.variables.items():
+            rows &= decoded.known != (other == name)
+        found[name] = int(rest.counts @ (rows & (rest.outcome == 1))), int(rest.counts @ (rows & (rest.outcome == 0)))
+    return found
+
+
 def _fit_regressions(study_file: StudyFile) -> Results:
     study, source = study_file.study, load_source(study_file)
     selected, steps, hashes, outcome = select_all(source), source.steps, source.hashes, source.outcome
@@ -62,7 +72,7 @@ def _fit_regressions(study_file: StudyFile) -> Results:
             analyses.append(fit_analysis(study, name, selected[name], model))
         for fitted in analyses:
             name = fitted.name
-            answers, records = cross_examine(fitted, analyses, selected[name].unknown_focus, study.seed)
+            answers, records = cross_examine(fitted, analyses, _unknown_focus(selected[name]), study.seed)
             details[name], found[name] = fitted.details | answers, fitted.records + records
     except (CheckFailed, InputError) as failure:
         raise type(failure)(str(study_file.lines.error(("analyses", name), str(failure)))) from None
@@ -75,7 +85,7 @@ def _fit_regressions(study_file: StudyFile) -> Results:
         kind="regression",
         outcome=about_outcome,
         analyses=counts,
-        files=steps,
+        files=[step.model_dump() for step in steps],
         details=details,
     )
     return Results(document, {fitted.name: fitted.posterior for fitted in analyses})

@@ -40,7 +40,7 @@ def _settings(study_file: StudyFile) -> Record:
 
 
 def provenance(study_file: StudyFile, hashes: dict[str, str]) -> Record:
-    name = study_file.path.name
+    name = study_file.name
     outside = any(public_name(file) != file.removeprefix("./") for _, file in study_file.named_files())
     return {
         "study": {"file": name, "sha256": study_file.sha256},

@@ -46,7 +46,7 @@ def render(
         report = study_report(study_file, fit_study(study_file))
     if paper:
         report = replace(report, front=replace(report.front, paper=paper))
-    folder = {"SKEPTIC_STUDY_FOLDER": str(study_file.path.parent.resolve())} if study_file else {}
+    folder = {"SKEPTIC_STUDY_FOLDER": str(study_file.folder.resolve())} if study_file else {}
     with tempfile.TemporaryDirectory(prefix="skeptic-") as scratch:
         site = build(
             report,

@@ -128,6 +128,8 @@ def _check_analysis(place: Place, analysis: dict[str, Any], variables: dict[str,
             yield ((*place, "focus", index), f"{name!r} is not among this analysis's terms. {suggest(name, mains)}")
         elif name in focus[:index]:
             yield (*place, "focus", index), f"{name!r} is listed twice. Keep one."
+    for name, pairs in _mapping(analysis.get("compare")).items():
+        yield from _check_comparisons((*place, "compare", name), name, pairs, focus, variables.get(name, {}))
     categories = [name for name in mains if variables.get(name, {}).get("type") == "category"]
     for name in _mapping(analysis.get("at")):
         if name not in categories:
@@ -135,6 +137,21 @@ def _check_analysis(place: Place, analysis: dict[str, Any], variables: dict[str,
     for group in _mapping(analysis.get("priors")):
         if group not in groups:
             yield (*place, "priors", group), f"there is no prior group {group!r}. {suggest(group, groups)}"
+
+
+def _check_comparisons(place: Place, name: str, pairs: Any, focus: list[str], variable: dict[str, Any]) -> Problems:
+    if name not in focus:
+        yield place, f"{name!r} is not a focus of this analysis. {suggest(name, focus)}"
+    elif variable.get("type") == "number":
+        yield place, "a number has no levels to compare. Remove this, or band it with `breaks`."
+    seen: list[set[str]] = []
+    for pair in [pairs] if _texts(pairs) else pairs if isinstance(pairs, list) else []:
+        levels = set(map(fold, _texts(pair)))
+        if len(levels) != 2 or len(_texts(pair)) != 2:
+            yield place, "each comparison is two different levels, as in [[Black, White]]."
+        elif levels in seen:
+            yield place, f"{' and '.join(_texts(pair))} are compared twice. Keep one direction."
+        seen.append(levels)
 
 
 def _check_juries(juries: dict[str, Any]) -> Problems:

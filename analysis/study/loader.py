@@ -1,8 +1,10 @@
 """Reading a study file, and pointing at its lines when something is wrong."""
 
 import hashlib
+import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -10,10 +12,10 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from analysis import limits
-from analysis.errors import InputError, suggest
+from analysis.errors import CheckFailed, InputError, StudyError, suggest
 from analysis.study.checks import Problems, cross_check
 from analysis.study.models import Study
-from analysis.study.syntax import Place, parse
+from analysis.study.syntax import Parsed, Place, parse
 from analysis.study.text import decode, read_bytes
 
 _MOST_PROBLEMS = 100
@@ -32,7 +34,7 @@ _EXPECTED = {
 
 @dataclass(frozen=True)
 class Lines:
-    """Where each key of a study file stands."""
+    """Where each key of a study stands. One that was given as a mapping has no line numbers."""
 
     name: str
     numbers: dict[Place, int]
@@ -42,7 +44,18 @@ class Lines:
 
     def error(self, place: Place, message: str) -> InputError:
         keys = ".".join(str(part) for part in place if isinstance(part, str))
-        return InputError(f"{self.name}, line {self.line(place)}, {keys}: {message}")
+        line = f", line {self.line(place)}" if self.numbers else ""
+        return InputError(f"{self.name}{line}, {keys}: {message}")
+
+    @contextmanager
+    def locating(self, place: Place) -> Iterator[None]:
+        """Give any failure its place in the study: its own if it has one, or else this."""
+        try:
+            yield
+        except StudyError as failure:
+            raise self.error(failure.place, str(failure)) from None
+        except (CheckFailed, InputError) as failure:
+            raise type(failure)(str(self.error(place, str(failure)))) from None
 
     def refuse(self, problems: Iterable[tuple[Place, str]]) -> None:
         ordered = sorted(dict.fromkeys(problems), key=lambda problem: self.line(problem[0]))
@@ -52,13 +65,16 @@ class Lines:
 
 @dataclass(frozen=True)
 class StudyFile:
+    """A study, with where it came from. Only the reading of files and the provenance need more than `study`."""
+
     study: Study
-    path: Path
+    folder: Path  # that its file names are relative to
+    name: str
     lines: Lines
     sha256: str
 
     def resolve(self, name: str) -> Path:
-        return self.path.parent / name.replace("\\", "/")
+        return self.folder / name.replace("\\", "/")
 
     def named_files(self) -> Iterator[tuple[Place, str]]:
         if self.study.juries:
@@ -71,20 +87,28 @@ class StudyFile:
             yield ("pages", index), page
 
 
-def load_study(path: str | os.PathLike[str], trust: bool = False) -> StudyFile:
-    path = Path(path)
+def load_study(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False) -> StudyFile:
+    """From a file, or from a mapping with the same keys, whose files are found from the working folder."""
+    if isinstance(study, Mapping):
+        # As JSON it is YAML too, so it is read and checked by the very same rules.
+        text = json.dumps(dict(study), default=str, ensure_ascii=False)
+        return _checked(parse(text, "The study"), Lines("The study", {}), Path("study.yml"), text.encode(), trust)
+    path = Path(study)
     content = read_bytes(path, limits.STUDY_BYTES)
     parsed = parse(decode(content, str(path)), str(path))
     if not isinstance(parsed.data, dict):
         raise InputError(f"{path}: this is not a study file, which holds keys such as `title`. See `skeptic init`.")
-    lines = Lines(str(path), parsed.lines)
+    return _checked(parsed, Lines(str(path), parsed.lines), path, content, trust)
+
+
+def _checked(parsed: Parsed, lines: Lines, path: Path, content: bytes, trust: bool) -> StudyFile:
     problems = [*parsed.problems, *cross_check(parsed.data)]
     try:
         study = Study.model_validate(parsed.data)
     except ValidationError as error:
         problems += _explain(error, parsed.data)
     lines.refuse(problems)
-    study_file = StudyFile(study, path, lines, hashlib.sha256(content).hexdigest())
+    study_file = StudyFile(study, path.parent, path.name, lines, hashlib.sha256(content).hexdigest())
     lines.refuse(_check_files(study_file, trust))
     return study_file
 
@@ -93,7 +117,7 @@ def _check_files(study_file: StudyFile, trust: bool) -> Problems:
     remedy = "If you trust the study's author, run again with --trust."
     if study_file.study.pages and not trust:
         yield ("pages",), f"pages can run code on this computer. {remedy}"
-    folder = study_file.path.parent.resolve()
+    folder = study_file.folder.resolve()
     for place, name in study_file.named_files():
         path = study_file.resolve(name)
         if not trust and ("\0" in name or not Path(os.path.realpath(path)).is_relative_to(folder)):
@@ -112,7 +136,7 @@ def _explain(error: ValidationError, data: Any) -> Problems:
             message = f"there is no such key here. {suggest(str(place[-1]), _keys_at(place[:-1]))}"
         elif kind == "missing":
             place, message = (*place, detail["loc"][-1]), "this is required. Add it."
-        elif kind == "literal_error":
+        elif kind in ("literal_error", "enum"):
             choices = [choice.strip("' ") for choice in detail["ctx"]["expected"].replace(" or ", ",").split(",")]
             message = f"{found!r} is not allowed. {suggest(str(found), choices)}"
         else:

@@ -1,5 +1,6 @@
 """The keys of a study file. The JSON Schema for editors is made from these models."""
 
+from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
@@ -83,6 +84,38 @@ class Variable(Section):
         return self.levels if isinstance(self.levels, dict) else {level: [level] for level in self.levels}
 
 
+class Safeguard(StrEnum):
+    PRIORS = "priors"
+    CURVES = "curves"
+    COMBINATIONS = "combinations"
+    CLUSTER_MEANS = "cluster_means"
+    CLUSTER_GAPS = "cluster_gaps"
+    RANGE = "range"
+    IMPUTATION = "imputation"
+    EXACT_TEST = "exact_test"
+    MULTIPLICITY = "multiplicity"
+    OVERLAP = "overlap"
+
+
+def _waived(value: Any) -> Any:
+    """`safeguards: false` waives them all, and `true` none."""
+    switch = {"false": list(Safeguard), "no": list(Safeguard), "true": [], "yes": []}
+    return switch.get(str(value).lower(), as_list(value))
+
+
+def _as_pairs(value: Any) -> Any:
+    return [value] if isinstance(value, list) and value and all(isinstance(item, str) for item in value) else value
+
+
+_NAMES = {"enum": [safeguard.value for safeguard in Safeguard]}
+Waived = Annotated[
+    list[Safeguard],
+    BeforeValidator(_waived),
+    WithJsonSchema({"anyOf": [{"type": "boolean"}, _NAMES, {"type": "array", "items": _NAMES}]}),
+]
+Pairs = Annotated[list[tuple[Text, Text]], Field(min_length=1), BeforeValidator(_as_pairs)]
+
+
 class Analysis(Section):
     terms: Values = key("Variables, and two-way interactions as 'a:b'.")
     focus: Values = key("The variables that the study is about.", [])
@@ -91,6 +124,8 @@ class Analysis(Section):
     priors: dict[str, PriorSD] = key("Prior SDs of groups, for this analysis.", {})
     cluster: Text | None = key("The column that groups cases, such as the trial.", None)
     label: Text | None = key("The name that the report prints.", None)
+    compare: dict[str, Pairs] = key("Focus to the pairs of its levels that get a finding, in that direction.", {})
+    safeguards: Waived = key("`false`, or the safeguards to waive.", [])
 
     @property
     def term_parts(self) -> list[tuple[str, ...]]:

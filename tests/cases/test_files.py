@@ -214,7 +214,7 @@ def test_any_text_is_read_or_refused_but_never_crashes(tmp_path_factory, body):
     except analysis.InputError as error:
         assert "cases.csv" in str(error) or "study.yml" in str(error)
     else:
-        assert len(cases.events) == cases.flow[-1]["rows"] > 0
+        assert len(cases.events) == cases.flow[-1].rows > 0
 
 
 def test_sizes_past_the_limits_are_refused(tmp_path):

@@ -158,8 +158,8 @@ def test_the_flow_accounts_for_every_row_and_case(tmp_path_factory, rows):
     cases = cases_of(
         tmp_path_factory.mktemp("flow"), csv_text([["group", "place", "y", "n"], *rows]), data={"keep": {"place": "x"}}
     )
-    assert sum(step["removed_rows"] for step in cases.flow) + cases.flow[-1]["rows"] == len(rows)
-    assert sum(step["removed"] for step in cases.flow) + cases.counts.sum() == sum(row[3] for row in rows)
+    assert sum(step.removed_rows for step in cases.flow) + cases.flow[-1].rows == len(rows)
+    assert sum(step.removed for step in cases.flow) + cases.counts.sum() == sum(row[3] for row in rows)
     assert cases.counts.sum() == sum(n for group, place, y, n in rows if group and place == "x" and y)
 
 
