@@ -8,15 +8,15 @@ from analysis.errors import CheckFailed, InputError, SkepticError
 if TYPE_CHECKING:
     from analysis.inference.sampler import sample_logistic
     from analysis.results.document import Results, load
-    from analysis.results.fitting import fit
     from analysis.site.build import render
+    from analysis.studies.fitting import fit
 
 __all__ = ["CheckFailed", "InputError", "Results", "SkepticError", "fit", "load", "render", "sample_logistic"]
 
 # Imported on first use, so that `skeptic --help` does not wait for NumPy.
 _HOMES = {
     "Results": "results.document",
-    "fit": "results.fitting",
+    "fit": "studies.fitting",
     "load": "results.document",
     "render": "site.build",
     "sample_logistic": "inference.sampler",

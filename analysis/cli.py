@@ -103,7 +103,7 @@ def init(
 ) -> None:
     """Profile a case file, and write a commented study file that runs."""
     with _working():
-        from analysis.prose.starter import write_starter
+        from analysis.starter import write_starter
 
         advice = write_starter(cases, outcome, event, out or Path("study.yml"), sheet, count)
     _echo_lines(advice)
@@ -115,6 +115,7 @@ def fit(
     json: Annotated[
         str | None, typer.Option(metavar="FILE", help="Also write the results here. With -, print them alone.")
     ] = None,
+    challenges: Annotated[bool, typer.Option(help="Without them, the same estimates and verdicts come sooner.")] = True,
     trust: Trust = False,
 ) -> None:
     """Fit a study, and print its findings and main tables."""
@@ -124,9 +125,9 @@ def fit(
         study_file = load_study(study, trust)
         if json not in (None, "-"):
             _refuse_to_overwrite(Path(json))
-        from analysis.results.fitting import fit_study
+        from analysis.studies.fitting import fit_study
 
-        results = fit_study(study_file)
+        results = fit_study(study_file, challenges)
         if json not in (None, "-"):
             results.save(json)
     if json == "-":
@@ -149,7 +150,7 @@ def _refuse_to_overwrite(path: Path) -> None:
 def _print(results: "Results") -> None:
     from rich.console import Console
 
-    from analysis.prose.terminal import print_results
+    from analysis.exhibits.terminal import print_results
 
     print_results(
         results, Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
@@ -159,7 +160,8 @@ def _print(results: "Results") -> None:
 @app.command()
 def render(
     study: Annotated[
-        Path | None, typer.Argument(help="The study file. Without one, the bundled report is built.")
+        Path | None,
+        typer.Argument(help="The study file, or its results.json. Without one, the bundled report is built."),
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder to build. It is replaced whole.")] = Path("_site"),
     to: Annotated[Format | None, typer.Option(help="One format alone. Default: both.")] = None,
@@ -168,11 +170,6 @@ def render(
 ) -> None:
     """Build the HTML site and the PDF."""
     with _working():
-        if study:
-            from analysis.study.loader import load_study
-
-            # `render` reads it again, but an error found here does not wait for NumPy to load.
-            load_study(study, trust)
         from analysis.site import build
 
         build.render(study, out, to and to.value, trust, paper and paper.value)
@@ -187,10 +184,10 @@ def verify(study: StudyPath, results: ResultsPath, trust: Trust = False) -> None
         from analysis.study.loader import load_study
 
         study_file, claimed = load_study(study, trust), load(results)
-        from analysis.results.fitting import fit_study
         from analysis.results.verify import compare
+        from analysis.studies.fitting import fit_study
 
-        verdict = compare(claimed, fit_study(study_file))
+        verdict = compare(claimed, fit_study(study_file, getattr(claimed.typed, "challenged", True)))
     _echo_lines(verdict.lines)
     raise typer.Exit(0 if verdict.passed else CheckFailed.exit_status)
 
@@ -207,11 +204,14 @@ def diff(before: ResultsPath, after: ResultsPath) -> None:
 
 
 @app.command()
-def schema() -> None:
+def schema(results: Annotated[bool, typer.Option("--results", help="That of results.json instead.")] = False) -> None:
     """Print the JSON Schema of the study file, for editors."""
     import json
 
-    from analysis.study.models import json_schema
+    if results:
+        from analysis.results.schema.document import json_schema
+    else:
+        from analysis.study.models import json_schema
 
     typer.echo(json.dumps(json_schema(), indent=1))
 

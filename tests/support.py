@@ -13,7 +13,9 @@ import analysis
 from analysis.cases.selection import select_all
 from analysis.cases.source import load_source
 from analysis.cli import app
-from analysis.prose.exhibits import Exhibits
+from analysis.exhibits.build import exhibits_of
+from analysis.model.stated import build_model
+from analysis.results.schema.estimates import Estimate
 from analysis.study.loader import load_study
 
 ROOT = Path(__file__).parents[1]
@@ -93,10 +95,33 @@ def details(results, name="main"):
 
 
 def words(results, name):
-    return " ".join(f"{paragraph.lead} {paragraph.body}" for paragraph in Exhibits.of(results).texts[name])
+    return " ".join(f"{paragraph.lead} {paragraph.body}" for paragraph in exhibits_of(results).texts[name])
+
+
+def table(results, name):
+    """Each row of a table as {heading: text}, with any second line after a slash."""
+    found = exhibits_of(results).tables[name]
+    texts = ([cell.text + (f" / {cell.below}" if cell.below else "") for cell in row] for row in found.rows)
+    return [dict(zip(found.headings, row, strict=True)) for row in texts]
+
+
+def finding(results, name="main"):
+    """An analysis's one finding."""
+    (found,) = results.typed.details[name].findings
+    return found
+
+
+def key_of(record):
+    return Estimate.model_validate(record).key
+
+
+def model_of(study, name="main"):
+    study_file = load_study(study, trust=True)
+    return build_model(study_file.study, name, select_all(load_source(study_file))[name])
 
 
 def agrees(found, figure, truth, rounding=0.0):
+    found = dict(found)
     return abs(found[figure] - truth) <= SIGMAS * found["mcse"][figure] + rounding
 
 

@@ -5,18 +5,20 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    {"errors", "limits", "progress"},
+    {"errors", "limits", "policy", "progress"},
     {"study"},
+    {"results"},
     {"cases"},
     {"inference"},
-    {"design"},
+    {"model"},
     {"estimates"},
-    {"results"},
+    {"challenges"},
+    {"studies"},
     {"papers"},
     {"tables"},
     {"figures"},
-    {"prose"},
-    {"site"},
+    {"exhibits"},
+    {"site", "starter"},
     {"cli", "__init__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
@@ -29,7 +31,7 @@ def layer_of(path):
 
 def imported_layers(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and re.match(r"analysis(?!\.results\.schema)", node.module):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("analysis"):
             yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
 
 
@@ -48,11 +50,27 @@ def test_inference_sees_arrays_only():
 
 def test_nothing_is_estimated_after_the_seam():
     after = [path for path in MODULES if RANK[layer_of(path)] >= RANK["tables"] and layer_of(path) != "__init__"]
-    assert not {name for path in after for name in imported_layers(path)} & {"inference", "estimates", "design"}
+    assert not {name for path in after for name in imported_layers(path)} & {
+        "inference",
+        "model",
+        "estimates",
+        "challenges",
+    }
+
+
+def test_no_threshold_is_consulted_after_the_seam():
+    assert not any("policy" in imported_layers(path) for path in MODULES if RANK[layer_of(path)] >= RANK["tables"])
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "templates" / "wording").rglob("*.*")), ids=lambda file: file.name)
+def test_wording_compares_and_computes_nothing(file):
+    code = " ".join(re.findall(r"\{[{%]-?(.*?)-?[%}]\}", file.read_text("utf-8"), re.DOTALL))
+    assert not re.findall(r" (?:[<>*/-]|<=|>=|\*\*) |^\s*do |\b(?:sum|sort|selectattr)\b", re.sub(r'"[^"]*"', "", code))
+    assert max(map(len, file.read_text("utf-8").splitlines())) <= 130
 
 
 @pytest.mark.parametrize("page", sorted((ROOT / "report").glob("*.qmd")), ids=lambda page: page.name)
 def test_no_result_is_typed_into_a_document(page):
     prose = re.sub(r"\{\{<.*?>\}\}|CC BY-NC-SA 4.0|case 19.2", "", page.read_text("utf-8"))
-    thresholds = {"95%", "90%", "5%", "2.5%", "0.05", "0.95", "0.995", "0.5", "0.3"}
+    thresholds = {"95%", "90%", "5%", "2.5%", "0.05", "0.95", "0.995", "0.5", "0.3", "1%"}
     assert set(re.findall(r"\d[\d,.]*%|\d+[.,]\d+", prose)) <= thresholds

@@ -2,68 +2,80 @@
 
 import numpy as np
 
-from analysis.design import Model, Predictor
-from analysis.estimates.summaries import Record
+from analysis import policy
+from analysis.inference.exact import rate_limits
 from analysis.inference.likelihood import Array
+from analysis.model.design import Term
+from analysis.model.encoders import Binary, Number
+from analysis.model.model import Model
+from analysis.results.schema.regression import CellCounts, Characteristic, Described, DescribedTerm, Spread
 from analysis.study.models import Study
 
-# The mean of a few cases would give their own values away.
-FEWEST_FOR_A_MEAN = 5
 
-
-def _spread(predictor: Predictor, values: Array, weights: Array) -> Record:
+def _spread(number: Number, values: Array, weights: Array) -> Spread:
     cases = weights.sum()
-    if cases < FEWEST_FOR_A_MEAN:
-        return {"mean": None, "sd": None}
+    if cases < policy.FEWEST_FOR_A_MEAN:
+        return Spread()
     mean = weights @ values / cases
-    sd = np.sqrt(weights @ (values - mean) ** 2 / (cases - 1))
-    return {"mean": float(predictor.center + predictor.per * mean), "sd": float(predictor.per * sd)}
+    return Spread(mean=number.in_own_units(mean), sd=number.per * np.sqrt(weights @ (values - mean) ** 2 / (cases - 1)))
 
 
-def describe_variables(study: Study, names: list[str], model: Model) -> Record:
-    described = {}
-    for name in names:
-        declared = study.variables[name]
-        entry: Record = {"label": declared.label or name, "type": declared.type}
-        predictor = model.design.predictors.get(name)
+def describe_variables(study: Study, names: list[str], model: Model) -> dict[str, Described]:
+    def described(name: str) -> Described:
+        declared, predictor = study.variables[name], model.design.predictors.get(name)
+        about = {"label": declared.label or name, "type": declared.type}
         if predictor is None:
-            entry["set_aside"] = True
-        elif predictor.levels:
-            entry |= {"levels": list(predictor.levels), "held": predictor.levels[predictor.held]}
-        else:
-            entry |= {"center": predictor.center, "per": predictor.per}
-            entry |= _spread(predictor, model.values[name], model.trials)
-        described[name] = entry
-    return described
+            return Described(**about, set_aside=True)
+        if isinstance(predictor, Number):
+            spread = _spread(predictor, model.values[name], model.trials)
+            return Described(**about, center=predictor.center, per=predictor.per, mean=spread.mean, sd=spread.sd)
+        return Described(**about, levels=list(predictor.levels), held=predictor.levels[predictor.held])
+
+    return {name: described(name) for name in names}
 
 
-def describe_terms(model: Model) -> list[Record]:
-    """Each term with its prior and, unless it involves a number, the cases and events in each of its cells."""
+def cells(model: Model, term: Term) -> list[CellCounts]:
+    """The intercept, and a term with a number, have none."""
+    if not term.variables or not all(model.design.predictors[name].levels for name in term.variables):
+        return []
+    cases, events = model.tally(*term.variables)
     return [
-        {
-            "term": term.name or "intercept",
-            "variables": list(term.variables),
-            "prior_group": term.group,
-            "prior_sd": term.sd,
-            "columns": model.design.width(term),
-            "cells": model.cells(term),
-        }
+        CellCounts(
+            at=model.design.named(dict(zip(term.variables, cell, strict=True))),
+            cases=cases[cell],
+            events=events[cell],
+            exact=rate_limits(int(events[cell]), int(cases[cell])) if cases[cell] else None,
+        )
+        for cell in np.ndindex(cases.shape)
+    ]
+
+
+def describe_terms(model: Model) -> list[DescribedTerm]:
+    return [
+        DescribedTerm(
+            term=term.name,
+            variables=list(term.variables),
+            prior_group=term.group,
+            prior_sd=term.sd,
+            columns=term.width,
+            cells=cells(model, term),
+        )
         for term in model.design.terms
     ]
 
 
-def characteristics(model: Model, focus: str) -> list[Record]:
+def characteristics(model: Model, focus: str) -> list[Characteristic]:
     """Every other variable within each group of a focus variable."""
     rows = []
     groups = range(len(model.design.predictors[focus].levels))
     for name, predictor in model.design.predictors.items():
-        if name == focus:
-            continue
-        if predictor.levels:
-            counts = model.tally(name, focus)[0].tolist()
-            shown = list(zip(predictor.levels, counts, strict=True))[predictor.kind == "binary" :]
-            rows += [{"variable": name, "level": level, "cases": cases} for level, cases in shown]
-        else:
+        if isinstance(predictor, Number):
             members = (model.trials * (model.values[focus] == group) for group in groups)
-            rows.append({"variable": name, "groups": [_spread(predictor, model.values[name], w) for w in members]})
+            rows.append(
+                Characteristic(variable=name, groups=[_spread(predictor, model.values[name], w) for w in members])
+            )
+        elif name != focus:
+            counts = model.tally(name, focus)[0].tolist()
+            shown = list(zip(predictor.levels, counts, strict=True))[isinstance(predictor, Binary) :]
+            rows += [Characteristic(variable=name, level=level, cases=cases) for level, cases in shown]
     return rows

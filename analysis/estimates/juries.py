@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
 
@@ -11,7 +11,7 @@ from scipy.special import bdtr, comb
 
 from analysis.cases.trials import TrialRecords
 from analysis.errors import CheckFailed
-from analysis.estimates.summaries import FIELDS, Record, Summary
+from analysis.estimates.quantities import Recorder
 from analysis.inference.juries import (
     ContinuousPosterior,
     GridPosterior,
@@ -23,6 +23,9 @@ from analysis.inference.juries import (
 )
 from analysis.inference.likelihood import Array
 from analysis.progress import log
+from analysis.results.schema.estimates import FIGURES, Contrast, Estimate, Figures
+from analysis.results.schema.juries import JuryConclusions, JuryDetails, Mesh, OtherPrior, Stage, Trial
+from analysis.results.schema.kinds import Kind, Method
 from analysis.study.models import Juries
 
 LIMITS = (0.05, 0.95)
@@ -32,6 +35,8 @@ _MESHES = {2: (384, 576, 864, 1296, 1944), 3: (56, 80, 116, 168, 244)}
 OTHER_PRIORS = ((1.0, 1.0), (0.5, 0.5), (2.0, 2.0), (8.0, 2.0))
 _MOST_COMPOSITIONS = 120
 _MOST_STAGES = 9
+
+Found = list[tuple[Contrast, Figures]]
 
 
 @dataclass(frozen=True)
@@ -69,37 +74,37 @@ class JuryStudy:
         counts = product(range(0, self.size + 1, step), repeat=others)
         return [(self.size - sum(rest), *rest) for rest in counts if sum(rest) <= self.size]
 
-    def quantities(self, posterior: JuryPosterior, compositions: list[tuple[int, ...]]) -> Iterator[Record]:
-        def record(quantity: str, term: str, summary: Summary, **identity: Record) -> Record:
-            return {"quantity": quantity, "term": term, "at": {}, "versus": {}, **identity, **summary.fields()}
-
-        for index, group in enumerate(self.groups):
-            yield record("vote_probability", group, summarise(posterior, posterior.vote(index), index))
+    def quantities(self, posterior: JuryPosterior, compositions: list[tuple[int, ...]]) -> Found:
+        found = [
+            (Contrast(term=group), summarise(Kind.VOTE_PROBABILITY, posterior, posterior.vote(index), index))
+            for index, group in enumerate(self.groups)
+        ]
         for first, second in permutations(range(len(self.groups)), 2):
-            summary = Summary(posterior.exceeds(first, second))
-            yield record("more_likely", self.groups[first], summary, versus={"group": self.groups[second]})
+            about = Contrast(term=self.groups[first], versus={"group": self.groups[second]})
+            found.append((about, Figures(quantity=Kind.MORE_LIKELY, estimate=posterior.exceeds(first, second))))
         spreads = [_log_spread(posterior, group) for group in range(len(self.groups))]
         for members in compositions:
             chance = verdict_chance(self.jury(members), posterior.axes)
-            summary = summarise(posterior, chance, int(np.argmax(np.multiply(members, spreads))))
-            yield record("conviction", "jury", summary, at=dict(zip(self.groups, members, strict=True)))
+            figures = summarise(Kind.CONVICTION, posterior, chance, int(np.argmax(np.multiply(members, spreads))))
+            found.append((Contrast(term="jury", at=dict(zip(self.groups, members, strict=True))), figures))
         if self.shares:
             # Each juror drawn at random votes to convict with the population's average probability.
             vote = sum(share * posterior.vote(group) for group, share in enumerate(self.shares))
             chance = bdtr(self.size - self.needed, self.size, np.clip(1 - vote, 0, 1))
-            summary = summarise(posterior, chance, int(np.argmax(np.multiply(self.shares, spreads))))
-            yield record("random_jury", "jury", summary)
+            figures = summarise(Kind.RANDOM_JURY, posterior, chance, int(np.argmax(np.multiply(self.shares, spreads))))
+            found.append((Contrast(term="jury"), figures))
+        return found
 
-    def exact(self, compositions: list[tuple[int, ...]]) -> tuple[ContinuousPosterior, list[Record], float]:
+    def exact(self, compositions: list[tuple[int, ...]]) -> tuple[ContinuousPosterior, Found, float]:
         """Refine the mesh until no figure moves by more than the tolerance. Gives the last move too."""
-        before: list[Record] = []
+        before: Found = []
         for points in _MESHES[len(self.groups)]:
             posterior = ContinuousPosterior.fit(self.trials, self.prior, points)
-            found = list(self.quantities(posterior, compositions))
-            for new, old in zip(found, before, strict=False):
-                new["error"] = {name: abs(new[name] - old[name]) for name in FIELDS if new[name] is not None}
-            if before and (move := max(max(new["error"].values()) for new in found)) <= TOLERANCE[len(self.groups)]:
-                return posterior, found, move
+            found = self.quantities(posterior, compositions)
+            errors = [_changes(new, old) for (_, new), (_, old) in zip(found, before, strict=False)]
+            if errors and (move := max(max(error.values()) for error in errors)) <= TOLERANCE[len(self.groups)]:
+                pairs = zip(found, errors, strict=True)
+                return posterior, [(about, new.model_copy(update={"error": e})) for (about, new), e in pairs], move
             before = found
         raise CheckFailed(
             f"juries: the continuous posterior did not settle to within {TOLERANCE[len(self.groups)]}. "
@@ -113,10 +118,15 @@ def _log_spread(posterior: JuryPosterior, group: int) -> float:
     return math.sqrt(mass @ (p - mass @ p) ** 2) / (mass @ p) + 1e-12
 
 
-def summarise(posterior: JuryPosterior, values: Array, rising_with: int) -> Summary:
+def _changes(new: Figures, old: Figures) -> dict[str, float]:
+    return {name: abs(getattr(new, name) - getattr(old, name)) for name in FIGURES if getattr(new, name) is not None}
+
+
+def summarise(kind: Kind, posterior: JuryPosterior, values: Array, rising_with: int) -> Figures:
     mean = posterior.mean(values)
     lower, upper = posterior.quantiles(values, rising_with, LIMITS)
-    return Summary(mean, math.sqrt(posterior.mean((values - mean) ** 2)), lower, upper)
+    sd = math.sqrt(posterior.mean((values - mean) ** 2))
+    return Figures(quantity=kind, estimate=mean, sd=sd, lower=lower, upper=upper)
 
 
 def chance_of_record(posterior: JuryPosterior, jury: Jury, convictions: int, trials: int) -> float:
@@ -125,41 +135,46 @@ def chance_of_record(posterior: JuryPosterior, jury: Jury, convictions: int, tri
     return posterior.mean(comb(trials, convictions) * yes**convictions * no ** (trials - convictions))
 
 
-def fit_juries(declared: Juries, records: TrialRecords) -> tuple[list[Record], Record]:
+def fit_juries(declared: Juries, records: TrialRecords, record: Recorder) -> tuple[list[Estimate], JuryDetails]:
+    def recorded(method: Method, found: Found) -> list[Estimate]:
+        return [record.one_way(about, method, figures) for about, figures in found]
+
     study = JuryStudy.of(declared, records)
     compositions = study.compositions()
     log.info("juries: the grid and the continuous posterior")
     grid = GridPosterior.fit(study.trials, study.prior, declared.grid)
     _, exact, change = study.exact(compositions)
-    found = [{"method": "grid", **record} for record in study.quantities(grid, compositions)]
-    found += [{"method": "exact", **record} for record in exact]
+    estimates = recorded(Method.GRID, study.quantities(grid, compositions)) + recorded(Method.EXACT, exact)
 
     log.info("juries: other priors")
     sensitivity = []
     for prior in OTHER_PRIORS:
         _, under, _ = replace(study, prior=[prior] * len(study.groups)).exact([])
-        sensitivity.append({"prior": list(prior), "estimates": under})
-    details = {
-        "groups": study.groups,
-        "size": study.size,
-        "needed": study.needed,
-        "prior": [list(pair) for pair in study.prior],
-        "shares": study.shares,
-        "trials": [{"members": list(jury.members), "convicted": convicted} for jury, convicted in study.trials],
-        "unrepresented": [g for g, n in zip(study.groups, records.members.sum(axis=0), strict=True) if not n],
-        "grid": declared.grid,
-        "tolerance": TOLERANCE[len(study.groups)],
-        "diagnostics": {"last_change": change},
-        "sensitivity": sensitivity,
-        **_pictures(study, min(declared.grid, 101 if len(study.groups) == 2 else 61)),
-    }
-    return found, details
+        sensitivity.append(OtherPrior(prior=prior, estimates=recorded(Method.EXACT, under)))
+    trials = [Trial(members=list(jury.members), convicted=convicted) for jury, convicted in study.trials]
+    stages, joint = _pictures(study, min(declared.grid, 101 if len(study.groups) == 2 else 61))
+    return estimates, JuryDetails(
+        groups=study.groups,
+        size=study.size,
+        needed=study.needed,
+        prior=list(study.prior),
+        shares=study.shares,
+        trials=trials,
+        unrepresented=[g for g, n in zip(study.groups, records.members.sum(axis=0), strict=True) if not n],
+        grid=declared.grid,
+        tolerance=TOLERANCE[len(study.groups)],
+        diagnostics=Mesh(last_change=change),
+        sensitivity=sensitivity,
+        stages=stages,
+        joint=joint,
+        conclusions=JuryConclusions.of(trials, estimates),
+    )
 
 
-def _pictures(study: JuryStudy, points: int) -> Record:
+def _pictures(study: JuryStudy, points: int) -> tuple[list[Stage], list[list[float]]]:
     """Grid masses for the figures: the marginals as the trials come in, and the first two groups jointly."""
     count, stages = len(study.trials), []
     for seen in np.linspace(1, count, min(count, _MOST_STAGES)).round().astype(int).tolist():
         posterior = GridPosterior.fit(study.trials[:seen], study.prior, points)
-        stages.append({"trials": seen, "marginals": [posterior.marginal(g).tolist() for g in range(len(study.groups))]})
-    return {"stages": stages, "joint": posterior.mass.reshape(points, points, -1).sum(axis=2).tolist()}
+        stages.append(Stage(trials=seen, marginals=[posterior.marginal(g).tolist() for g in range(len(study.groups))]))
+    return stages, posterior.mass.reshape(points, points, -1).sum(axis=2).tolist()

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from analysis.design import Model
-from analysis.inference.cores import both
+from analysis.inference.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Matrix, distinct_rows, row_blocks
+from analysis.model.encoders import Number
+from analysis.model.model import Model
 
 _DOUBLE_PRECISION_WORK = 2_000_000
 _POINTS_AT_ONCE = 512
@@ -17,15 +18,17 @@ _ROWS_AT_ONCE = 16_384
 
 
 class Rates:
-    """The adjusted rates of one variable, as a function of the model's parameters."""
+    """The adjusted rates of one variable, as a function of the model's parameters.
 
-    def __init__(self, model: Model, name: str):
-        self._name = name
-        self._is_number = not model.design.predictors[name].levels
-        self.levels = 2 if self._is_number else len(model.design.predictors[name].levels)
-        # Cases that differ only in this variable count as one from here on.
-        keys = [values for other, values in model.values.items() if other != name or self._is_number]
-        first, group = distinct_rows(keys + ([] if model.cluster is None else [model.cluster]), len(model.trials))
+    `typical` ones leave out each cluster's own gap.
+    """
+
+    def __init__(self, model: Model, name: str, typical: bool = False):
+        self._name, self._typical, self._predictor = name, typical, model.design.predictors[name]
+        self.levels = len(self._predictor.levels) or 2
+        # Cases that differ only in this variable's level count as one from here on.
+        keys = [values for other, values in model.values.items() if other != name or not self._predictor.levels]
+        first, group = distinct_rows(keys, len(model.trials))
         self._model = model.subset(first)
         self._shares = np.bincount(group, model.trials) / model.trials.sum()
 
@@ -39,8 +42,11 @@ class Rates:
             rows = slice(start, start + _ROWS_AT_ONCE)
             values = {name: column[rows] for name, column in self._model.values.items()}
             own = values[self._name]
-            values[self._name] = own + level if self._is_number else np.full_like(own, level)
-            yield self._model.joint_matrix(values, rows), self._shares[rows]
+            if isinstance(self._predictor, Number):
+                values[self._name] = np.maximum(own, np.minimum(own + level, self._predictor.ceiling))
+            else:
+                values[self._name] = np.full_like(own, level)
+            yield self._model.joint_matrix(values, rows, self._typical), self._shares[rows]
 
     def at(self, points: Array) -> Array:
         """The rates (level, point) at each column of `points`."""
@@ -48,7 +54,9 @@ class Rates:
         if self.work * points.shape[1] < _DOUBLE_PRECISION_WORK:
             rates = self._at(points, np.float64)
         else:
-            rates = np.hstack(both(lambda part: self._at(part, np.float32), points[:, :half], points[:, half:]))
+            rates = np.hstack(
+                run_in_parallel(lambda part: self._at(part, np.float32), points[:, :half], points[:, half:])
+            )
         return np.clip(rates, 1e-300, 1 - 1e-16)
 
     def _at(self, points: Array, dtype: Any) -> Array:

@@ -1,19 +1,18 @@
-"""A quantity's posterior as a record: from draws, from weighted points, or from a normal distribution."""
+"""A quantity's posterior as figures: from draws, from weighted points, or from a normal distribution."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from analysis.estimates.quantities import CHANCES, RATIOS, Quantity
+from analysis.estimates.quantities import natural
 from analysis.inference.diagnostics import error_of_mean, split_rhat
 from analysis.inference.likelihood import Array
+from analysis.results.schema.estimates import Figures
+from analysis.results.schema.kinds import Kind
 
-Record = dict[str, Any]
-
-FIELDS = ("estimate", "sd", "lower", "upper", "p_greater")
 TAIL = 0.025
 Z_95 = float(ndtri(1 - TAIL))
 _BINS = 4_096
@@ -21,56 +20,18 @@ _NORMAL_NODES = np.linspace(-9, 9, 3_601)
 _NORMAL_WEIGHTS = np.exp(-(_NORMAL_NODES**2) / 2) / np.exp(-(_NORMAL_NODES**2) / 2).sum()
 
 
-@dataclass(frozen=True)
-class Summary:
-    estimate: float | None = None
-    sd: float | None = None
-    lower: float | None = None
-    upper: float | None = None
-    p_greater: float | None = None
-    mcse: dict[str, float] | None = None
-    note: str | None = None
-    median: float | None = None  # of a sampled coefficient, whose exponential is then a median too
-
-    def mirrored(self, ratio: bool) -> "Summary":
-        """The same contrast in the other direction."""
-        source = {"estimate": "estimate", "lower": "upper", "upper": "lower"}
-        values = {name: getattr(self, other) for name, other in source.items()}
-        flipped = {name: None if x is None else 1 / x if ratio else -x for name, x in values.items()}
-        errors = self.mcse and self.mcse | {
-            name: self.mcse[other] / values[name] / values[name] if ratio else self.mcse[other]
-            for name, other in source.items()
-            if other in self.mcse
-        }
-        p_greater = None if self.p_greater is None else 1 - self.p_greater
-        return replace(self, **flipped, p_greater=p_greater, mcse=errors)
-
-    def fields(self) -> Record:
-        record = {name: getattr(self, name) for name in (*FIELDS, "mcse")}
-        return record | {name: getattr(self, name) for name in ("note", "median") if getattr(self, name) is not None}
-
-
-def records(quantity: Quantity, method: str, summary: Summary) -> list[Record]:
-    """The record of a quantity, and for a contrast that of its reverse too."""
-    directions = [(quantity, summary)]
-    if quantity.versus:
-        directions.append((quantity.reversed(), summary.mirrored(quantity.kind in RATIOS)))
-    held = {} if quantity.held is None else {"held": quantity.held}
-    return [{"quantity": q.kind, "method": method, **q.identity, **held, **s.fields()} for q, s in directions]
-
-
-def _assemble(quantity: Quantity, mean: float, sd: float, quantiles: Any, above: float) -> dict[str, float]:
+def _assemble(kind: Kind, mean: float, sd: float, quantiles: Any, above: float) -> dict[str, float]:
     """The fields that a quantity of this kind has. `quantiles` are the lower limit, median and upper limit."""
-    lower, median, upper = map(float, quantity.natural(np.asarray(quantiles)))
-    fields = {"estimate": median} if quantity.kind in RATIOS else {"estimate": float(mean), "sd": float(sd)}
+    lower, median, upper = map(float, natural(kind, np.asarray(quantiles)))
+    fields = {"estimate": median} if kind.traits.estimate == "median" else {"estimate": float(mean), "sd": float(sd)}
     fields |= {"lower": lower, "upper": upper}
-    return fields if quantity.kind in CHANCES else fields | {"p_greater": min(1.0, max(0.0, float(above)))}
+    return fields if kind.traits.no_effect is None else fields | {"p_greater": min(1.0, max(0.0, float(above)))}
 
 
-def _moments(quantity: Quantity, working: Array, weights: Array) -> tuple[float, float]:
-    if quantity.kind in RATIOS:
+def _moments(kind: Kind, working: Array, weights: Array) -> tuple[float, float]:
+    if kind.is_ratio:
         return math.nan, math.nan
-    values = quantity.natural(working)
+    values = natural(kind, working)
     mean = weights @ values
     return mean, math.sqrt(weights @ (values - mean) ** 2)
 
@@ -84,7 +45,7 @@ class Mixing:
     draws: int
 
 
-def from_draws(quantity: Quantity, working: Array) -> tuple[Summary, Mixing]:
+def from_draws(kind: Kind, working: Array) -> tuple[Figures, Mixing]:
     """From draws shaped (chain, draw). Monte Carlo errors come from the spread between batches of draws."""
     ordered, size = np.sort(working, axis=None), working.size
 
@@ -97,41 +58,41 @@ def from_draws(quantity: Quantity, working: Array) -> tuple[Summary, Mixing]:
     points = quantile(levels)
     level_errors = np.array([error_of_mean(working <= point) for point in points])
     # The quantile function's slope is taken over two errors each way, which steadies it.
-    reach = quantity.natural(quantile(levels + 2 * level_errors)) - quantity.natural(
-        quantile(levels - 2 * level_errors)
-    )
+    reach = natural(kind, quantile(levels + 2 * level_errors)) - natural(kind, quantile(levels - 2 * level_errors))
     errors = dict(zip(("lower", "estimate", "upper"), (reach / 4).tolist(), strict=True))
     mean = sd = math.nan
-    if quantity.kind not in RATIOS:
-        values = quantity.natural(working)
+    if not kind.is_ratio:
+        values = natural(kind, working)
         mean = values.mean()
         deviations = (values - mean) ** 2
         sd = math.sqrt(deviations.mean())
         errors |= {"estimate": error_of_mean(values), "sd": error_of_mean(deviations) / (2 * sd) if sd else 0.0}
     above = 1 - np.searchsorted(ordered, 0, side="right") / size
     errors["p_greater"] = max(error_of_mean(working > 0) if 0 < above < 1 else 0, 1 / size)
-    fields = _assemble(quantity, mean, sd, points, above)
-    if quantity.kind == "coefficient":
+    fields = _assemble(kind, mean, sd, points, above)
+    if kind is Kind.COEFFICIENT:
         fields["median"], errors["median"] = float(points[1]), float(reach[1] / 4)
     ess = (levels * (1 - levels) / np.maximum(level_errors, 1e-12) ** 2).min() if ordered[0] < ordered[-1] else size
-    summary = Summary(**fields, mcse={name: errors[name] for name in fields})  # type: ignore[arg-type]
-    return summary, Mixing(float(min(ess, 10 * size)), split_rhat(working), size)
+    figures = Figures(quantity=kind, **fields, mcse={name: errors[name] for name in fields})
+    return figures, Mixing(float(min(ess, 10 * size)), split_rhat(working), size)
 
 
-def from_normal(quantity: Quantity, mean: float, sd: float) -> Summary:
+def from_normal(kind: Kind, mean: float, sd: float) -> Figures:
     """From a normal distribution on the working scale."""
-    moments = _moments(quantity, mean + sd * _NORMAL_NODES, _NORMAL_WEIGHTS) if quantity.kind in CHANCES else (mean, sd)
+    moments = _moments(kind, mean + sd * _NORMAL_NODES, _NORMAL_WEIGHTS) if kind.is_chance else (mean, sd)
     limits = mean + Z_95 * sd * np.array([-1, 0, 1])
-    return Summary(**_assemble(quantity, *moments, limits, ndtr(mean / sd)))  # type: ignore[arg-type]
+    return Figures(quantity=kind, **_assemble(kind, *moments, limits, ndtr(mean / sd)))
 
 
-def wald(quantity: Quantity, working: float, error: float, critical: float) -> Summary:
-    lower, estimate, upper = map(float, quantity.natural(working + critical * error * np.array([-1, 0, 1])))
-    slope = estimate * (1 - estimate) if quantity.kind in CHANCES else 1
-    return Summary(estimate, None if quantity.kind in RATIOS else slope * error, lower, upper)
+def wald(kind: Kind, working: float, error: float, critical: float) -> Figures:
+    lower, estimate, upper = map(float, natural(kind, working + critical * error * np.array([-1, 0, 1])))
+    slope = estimate * (1 - estimate) if kind.is_chance else 1
+    return Figures(
+        quantity=kind, estimate=estimate, sd=None if kind.is_ratio else slope * error, lower=lower, upper=upper
+    )
 
 
-def from_weights(quantity: Quantity, working: Array, weights: Array, odd: Array, blur: float = 0.0) -> Summary:
+def from_weights(kind: Kind, working: Array, weights: Array, odd: Array, blur: float = 0.0) -> Figures:
     """From weighted points, plus independent normal noise of SD `blur`.
 
     The error given is half the gap between the answers from the odd points and from the even ones.
@@ -152,8 +113,8 @@ def from_weights(quantity: Quantity, working: Array, weights: Array, odd: Array,
         mass = mass / mass.sum()
         below, edges = np.cumsum(mass), centres + width / 2
         points = np.interp([TAIL, 0.5, 1 - TAIL], below, edges)
-        return _assemble(quantity, *_moments(quantity, centres, mass), points, 1 - np.interp(0, edges, below, left=0))
+        return _assemble(kind, *_moments(kind, centres, mass), points, 1 - np.interp(0, edges, below, left=0))
 
     fields, even_only, odd_only = map(summarise, (halves.sum(axis=0), *halves))
     errors = {name: abs(even_only[name] - odd_only[name]) / 2 for name in fields}
-    return Summary(**fields, mcse=errors)  # type: ignore[arg-type]
+    return Figures(quantity=kind, **fields, mcse=errors)

@@ -1,9 +1,9 @@
-"""What a figure shows. Templates fill these in, and `draw` turns them into SVG."""
+"""What a figure shows. The exhibits fill these in, and `draw` turns them into SVG."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+from analysis.results.schema.estimates import Figures
 from analysis.tables.model import printable
 
 
@@ -30,8 +30,8 @@ class Forest(Figure):
     def heading(self, label: str) -> None:
         self.lines.append((printable(label), None, False))
 
-    def line(self, label: str, record: dict[str, Any], strong: bool = False) -> None:
-        values = tuple(record[name] * (1 if self.ratio else 100) for name in ("lower", "estimate", "upper"))
+    def line(self, label: str, figures: Figures, strong: bool = False) -> None:
+        values = tuple(value * (1 if self.ratio else 100) for value in figures.span)
         self.lines.append((printable(label), values, strong))
 
     def texts(self) -> Iterator[str]:
@@ -59,6 +59,11 @@ class Panel:
 
     def curve(self, label: str, *arrays: Sequence[float]) -> None:
         self.series.append(Series(printable(label), *map(list, arrays)))
+
+    def band(self, label: str, x: Sequence[float], figures: Sequence[Figures]) -> None:
+        """A curve of estimates, with their intervals."""
+        lower, estimates, upper = zip(*(one.span for one in figures), strict=True)
+        self.curve(label, x, estimates, lower, upper)
 
     def mark(self, label: str, x: float) -> None:
         self.marks.append((label, x))

@@ -1,4 +1,11 @@
-"""The log likelihood and its gradient at many points at once: the inner loop of every exact method."""
+"""The log likelihood and its gradient at many points at once: the inner loop of every exact method.
+
+At β = centre + scale z the linear predictors are η = Fz + X centre, with F = X scale. So, up to a constant,
+
+    log L = (yᵀF) z − Σ n_i log(1 + exp η_i),        gradient = Fᵀy − Fᵀ (n ∘ expit η).
+
+The first terms are linear in z and are computed once. The rest costs two matrix products for all the points.
+"""
 
 from typing import Any
 
@@ -6,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from analysis.inference.cores import both
+from analysis.inference.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Binomial, Matrix, row_blocks
 
 # The SD of the error in the log density up to which single precision is used.
@@ -59,7 +66,7 @@ class BatchLikelihood:
     def _losses(self, blocks: list[Block], padded: Array, value: bool, gradient: bool) -> tuple[Any, Any]:
         """Σ n log(1 + exp η) over these blocks, and its gradient."""
         total: Any = np.float64(0)
-        pull = None
+        slope = None
         for forward, backward, trials in blocks:
             eta = forward @ padded
             if self.single:
@@ -67,11 +74,11 @@ class BatchLikelihood:
                 both_outcomes = odds + 1
             if gradient:
                 part = backward @ (np.divide(odds, both_outcomes, out=odds) if self.single else expit(eta))
-                pull = part if pull is None else np.add(pull, part, out=pull)
+                slope = part if slope is None else np.add(slope, part, out=slope)
             if value:
                 loss = np.log(both_outcomes, out=both_outcomes) if self.single else np.logaddexp(0, eta)
                 total = total + trials @ loss
-        return total, pull
+        return total, slope
 
     def __call__(self, z: Array, value: bool = True, gradient: bool = True) -> tuple[Array, Array]:
         """The values (points,) and gradients (dimensions, points). One that is not asked for is junk."""
@@ -79,15 +86,17 @@ class BatchLikelihood:
         padded[:-1], padded[-1] = z, 1
         if len(self._blocks) > 1 and self.rows * z.shape[1] > _SHARED_WORK:
             halves = self._blocks[::2], self._blocks[1::2]
-            (loss, pull), (more, further) = both(lambda blocks: self._losses(blocks, padded, value, gradient), *halves)
-            loss, pull = loss + more, pull + further if gradient else None
+            (loss, slope), (more, further) = run_in_parallel(
+                lambda blocks: self._losses(blocks, padded, value, gradient), *halves
+            )
+            loss, slope = loss + more, slope + further if gradient else None
         else:
-            loss, pull = self._losses(self._blocks, padded, value, gradient)
+            loss, slope = self._losses(self._blocks, padded, value, gradient)
         if self._quadratic is None:
-            return self._linear @ z - loss, self._linear[:, None] - pull if gradient else z
+            return self._linear @ z - loss, self._linear[:, None] - slope if gradient else z
         bent = self._quadratic @ padded
         height = np.einsum("ij,ij->j", padded, bent) / 2 - loss if value else loss
-        return height, bent[:-1] - pull if gradient else z
+        return height, bent[:-1] - slope if gradient else z
 
     def values(self, z: Array) -> Array:
         """The values at any number of points."""

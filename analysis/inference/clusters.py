@@ -1,13 +1,25 @@
 """The sampler for a logistic regression with cluster effects.
 
 A case in cluster c has η = xβ + u[c] + Σ_f v_f[c, its level of f]. The u are N(0, σ_0²), each focus
-variable's v_f are N(0, σ_f²), and every σ is half-normal(1).
+variable's v_f are N(0, σ_f²), and every σ is half-normal(1). For a number, v_f[c] is a slope.
 
 Centred effects mix badly in small clusters and non-centred ones in large clusters. So the chains move in
 coordinates w that are standard normal, whatever σ is, under a Gaussian stand-in for the likelihood. Given
 σ that stand-in's precision has one small block for each cluster, bordered by β, and so factors cheaply.
 An iteration moves w by split Hamiltonian Monte Carlo, and then σ by Metropolis with w held. Both test
 against the true likelihood: the stand-in affects speed alone.
+
+Write γ for the identified part of β, e for the effects and Λ for their prior precision, which σ sets. The
+stand-in's log density is sᵀθ − θᵀHθ / 2 in θ = (γ, e), with
+
+    H = | A  Bᵀ    |        s = (a, b),        D block diagonal by cluster.
+        | B  D + Λ |,
+
+With C Cᵀ = (D + Λ)⁻¹, eliminating e leaves γ the precision S = A − Bᵀ C Cᵀ B and the slope t = a − Bᵀ C Cᵀ b. So
+
+    γ = S⁻¹t + R w_γ, where R Rᵀ = S⁻¹,        e = C (Cᵀ(b − Bγ) + w_e),
+
+and the density of (w, σ) is the true one of (θ, σ) times the Jacobian det R det C.
 """
 
 import copy
@@ -19,7 +31,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from analysis.inference.batch import checked_likelihood
-from analysis.inference.cores import both
+from analysis.inference.cores import run_in_parallel
 from analysis.inference.hamiltonian import (
     CHAINS,
     QUARTER_TURN,
@@ -46,18 +58,19 @@ class Clusters:
     count: int
     scales: Array
 
-    def effects(self, slots: list[Array]) -> Matrix:
-        """The indicator columns, given which effect of its cluster each row takes from each scale."""
+    def effects(self, slots: list[Array], entries: list[Array] | None = None) -> Matrix:
+        """The columns, given which effect of its cluster each row takes from each scale, and how much: by default 1."""
         columns = np.column_stack(slots) * self.count + self.index[:, None]
+        amounts = np.ones(columns.size) if entries is None else np.column_stack(entries).ravel()
         starts = np.arange(0, columns.size + 1, len(slots))
         shape = (len(self.index), len(self.scales) * self.count)
-        return sparse.csr_array((np.ones(columns.size), columns.ravel(), starts), shape=shape)
+        return sparse.csr_array((amounts, columns.ravel(), starts), shape=shape)
 
     def effect_sd(self, sigma: Array) -> Array:
         return np.repeat(sigma[self.scales], self.count, axis=0)
 
 
-def beside(X: Array, effects: Matrix) -> Matrix:
+def joint_columns(X: Array, effects: Matrix) -> Matrix:
     return sparse.hstack([sparse.csr_array(X), effects], format="csr")
 
 
@@ -130,16 +143,16 @@ class Coordinates:
     def __call__(self, w: Array, value: bool, gradient: bool) -> tuple[Array, Array]:
         stand_in, p = self._stand_in, len(self._gamma_mean)
         theta = self.parameters(w)
-        height, pull = stand_in.likelihood(theta - stand_in.centre[:, None], value, True)
+        height, ascent = stand_in.likelihood(theta - stand_in.centre[:, None], value, True)
         shrinkage = theta[p:].reshape(self._root.shape[1:]) * self._effect_precision[:, None]
-        prior_pull = np.vstack([stand_in.precision @ theta[:p], shrinkage.reshape(-1, w.shape[1])])
+        prior_slope = np.vstack([stand_in.precision @ theta[:p], shrinkage.reshape(-1, w.shape[1])])
         if value:
-            height += self._constant + (squares(w) - np.einsum("ij,ij->j", theta, prior_pull)) / 2
-        pull -= prior_pull
-        pull[p:] = self._spread("jicn,jcn->icn", pull[p:])
-        on_gamma = pull[:p] - stand_in.border[:, :-1].T @ self._spread("ijcn,jcn->icn", pull[p:])
-        pull[:p] = np.einsum("jin,jn->in", self._gamma_root, on_gamma)
-        return height, pull + w
+            height += self._constant + (squares(w) - np.einsum("ij,ij->j", theta, prior_slope)) / 2
+        ascent -= prior_slope
+        ascent[p:] = self._spread("jicn,jcn->icn", ascent[p:])
+        on_gamma = ascent[:p] - stand_in.border[:, :-1].T @ self._spread("ijcn,jcn->icn", ascent[p:])
+        ascent[:p] = np.einsum("jin,jn->in", self._gamma_root, on_gamma)
+        return height, ascent + w
 
 
 def _inverse_cholesky(blocks: Array) -> tuple[Array, Array]:
@@ -207,7 +220,7 @@ class ClusterSampler:
     def __init__(self, data: Binomial, effects: Matrix, clusters: Clusters, prior_sd: Array, rng: np.random.Generator):
         self._rng, self._model = rng, identify(data, prior_sd)
         precision = self._model.precision
-        joint = data.with_matrix(beside(self._model.data.X, effects))
+        joint = data.with_matrix(joint_columns(self._model.data.X, effects))
         sigma = rng.uniform(0.2, 0.9, (clusters.scales.max() + 1, CHAINS))
         loose = sparse.block_diag([sparse.coo_array(precision), 4 * sparse.eye_array(effects.shape[1])])
         mode = find_mode(joint, loose, tolerance=0.02).beta
@@ -265,7 +278,7 @@ class ClusterSampler:
                 np.concatenate([theta[rank:], chains.coordinates.sigma], out=kept[columns:])
             return chains, trace.transpose(1, 2, 0)
 
-        (_, backward), (self._chains, forward) = both(run, *self._rng.spawn(2))
+        (_, backward), (self._chains, forward) = run_in_parallel(run, *self._rng.spawn(2))
         return join_halves(backward, forward)[..., :per_chain]
 
 

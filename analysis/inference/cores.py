@@ -40,7 +40,7 @@ def blas_kernels() -> list[str]:
     return sorted({f"{library['internal_api']} {library.get('architecture', '')}" for library in libraries})
 
 
-def both(work: Callable[[Item], Result], first: Item, second: Item) -> tuple[Result, Result]:
+def run_in_parallel(work: Callable[[Item], Result], first: Item, second: Item) -> tuple[Result, Result]:
     """Apply `work` to two items, at once if the second core is free."""
     if not _second_core_busy.acquire(blocking=False):
         return work(first), work(second)
@@ -51,6 +51,6 @@ def both(work: Callable[[Item], Result], first: Item, second: Item) -> tuple[Res
         _second_core_busy.release()
 
 
-def meanwhile(work: Callable[[], Result]) -> Future[Result]:
+def start_in_background(work: Callable[[], Result]) -> Future[Result]:
     """Start a job that is one long NumPy call. Many short ones would only fight for the interpreter lock."""
     return _threads("preparation", os.getpid()).submit(work)

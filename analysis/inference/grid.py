@@ -3,6 +3,10 @@
 The grid is a product of one-dimensional rules, dense at the centre and reaching 14 SDs out. It is turned
 to an oblique angle, so that along any contrast its points take many distinct values and quantiles do not
 come in steps. Coarse passes find its centre and shape, with no help from the sampler.
+
+Along each axis z = 1.3 sinh u, with u evenly spaced, so a point stands for a volume in proportion to
+Π cosh u. With γ = centre + scale z, its weight is that volume times the likelihood and the prior there. This
+is the trapezoid rule in u, whose error falls exponentially with the number of points for a smooth density.
 """
 
 from dataclasses import dataclass

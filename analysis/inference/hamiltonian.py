@@ -13,7 +13,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.inference.cores import meanwhile
+from analysis.inference.cores import start_in_background
 from analysis.inference.likelihood import Array
 
 CHAINS = 64
@@ -85,15 +85,15 @@ def advance(
         jitter = 0.95 + 0.25 * rng.random() if steps < 4 or rng.random() > 0.1 else 0.1 + 0.85 * rng.random()
         length, (kicks, rotations) = QUARTER_TURN * jitter, _schedule(steps)
         z[:], gradient = state.z, state.gradient
-        flat, both = phase.reshape(3, -1), phase[:2].reshape(-1, z.shape[1])
-        before = squares(both)
+        flat, moving = phase.reshape(3, -1), phase[:2].reshape(-1, z.shape[1])
+        before = squares(moving)
         for step, rotation in enumerate(rotations, 1):
             cos, sin, kick = math.cos(rotation * length), math.sin(rotation * length), kicks[step - 1] * length
             phase[2] = gradient
             flat[:2] = np.array([[cos, sin, kick * sin], [-sin, cos, kick * cos]], phase.dtype) @ flat
             value, gradient = remainder(z, step == steps, True)
         momentum += kicks[-1] * length * gradient
-        gain = value - state.value + (before - squares(both)) / 2
+        gain = value - state.value + (before - squares(moving)) / 2
     accepted = gain > -rng.standard_exponential(len(gain))
     state.z = np.where(accepted, z, state.z)
     state.value = np.where(accepted, value, state.value)
@@ -108,9 +108,9 @@ def momenta(rows: int, columns: int, rng: np.random.Generator) -> Iterator[Array
     def batch() -> Array:
         return rng.standard_normal((max(1, _NOISE_AT_ONCE // (rows * columns)), rows, columns), np.float32)
 
-    pending = meanwhile(batch)
+    pending = start_in_background(batch)
     while True:
-        ready, pending = pending.result(), meanwhile(batch)
+        ready, pending = pending.result(), start_in_background(batch)
         yield from ready
 
 

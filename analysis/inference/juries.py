@@ -76,7 +76,9 @@ def verdict_chance(jury: Jury, axes: Sequence[Axis], convicts: bool = True) -> A
 def posterior_mass(trials: Trials, axes: Sequence[Axis]) -> Array:
     log_mass = reduce(np.add.outer, [axis.log_prior for axis in axes])
     with np.errstate(divide="ignore"):
-        for (jury, convicted), times in sorted(Counter(trials).items(), key=repr):
+        for (jury, convicted), times in sorted(
+            Counter(trials).items(), key=lambda item: (item[0][0].members, item[0][1])
+        ):
             if convicted and jury.spare == 0:
                 terms = [xlogy(times * n, axis.p) for n, axis in zip(jury.members, axes, strict=True)]
                 log_mass += reduce(np.add.outer, terms)

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit
 
-from analysis.inference.cores import both
+from analysis.inference.cores import run_in_parallel
 
 Array = np.ndarray[Any, Any]
 Matrix = Any  # a NumPy array, or a SciPy sparse array in models with cluster effects
@@ -75,7 +75,7 @@ def weighted_gram(X: Matrix, weights: Array) -> Matrix:
         return sum((block.T @ block for block in scaled), np.zeros((X.shape[1], X.shape[1])))
 
     blocks = list(row_blocks(len(X), min(X.shape[1], 64)))
-    return np.add(*both(over, blocks[::2], blocks[1::2])) if len(blocks) > 4 else over(blocks)
+    return np.add(*run_in_parallel(over, blocks[::2], blocks[1::2])) if len(blocks) > 4 else over(blocks)
 
 
 def solve_positive(matrix: Matrix, right: Array) -> Array:

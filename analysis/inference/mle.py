@@ -34,11 +34,11 @@ class MaximumLikelihood:
         drifting = unseen.any(axis=1)
         if drifting.any():
             directions, which = np.unique(_unit_rows(unseen[drifting]), axis=0, return_inverse=True)
-            fates = [self._fate(row) for row in directions] if len(directions) <= _MOST_CONE_TESTS else None
-            eta[drifting] = np.nan if fates is None else np.array(fates)[which]
+            ends = [self._limit_along(row) for row in directions] if len(directions) <= _MOST_CONE_TESTS else None
+            eta[drifting] = np.nan if ends is None else np.array(ends)[which]
         return eta
 
-    def _fate(self, direction: Array) -> float:
+    def _limit_along(self, direction: Array) -> float:
         """A positive mix of separated rows goes where they go. Nothing else is bound to."""
         for sign in (1, -1):
             if (self.escapes == sign * direction).all(axis=1).any():

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from analysis.errors import CheckFailed, InputError
 from analysis.inference.batch import checked_likelihood
-from analysis.inference.cores import meanwhile, single_threaded_blas
+from analysis.inference.cores import single_threaded_blas, start_in_background
 from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, momenta, replacements, retuned, squares
 from analysis.inference.likelihood import Array, Binomial, collapse, covariance_root, find_mode, row_blocks
 from analysis.inference.subspace import Identified, identify
@@ -134,7 +134,7 @@ class LogisticSampler:
         state = self._state.chains(np.tile(np.arange(CHAINS), 2))
         trace = np.empty((half, *state.z.shape), state.z.dtype)
         # The first touch of fresh memory can cost a sixth of a small run, so the second core makes it.
-        beta = meanwhile(lambda: np.full((len(self._model.lift), CHAINS * 2 * half), np.nan))
+        beta = start_in_background(lambda: np.full((len(self._model.lift), CHAINS * 2 * half), np.nan))
         noise = momenta(len(state.z), 2 * CHAINS, self._rng.spawn(1)[0])
         for kept in trace:
             for _ in range(thin):

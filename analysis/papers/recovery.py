@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from analysis.design import Model
 from analysis.estimates.methods import maximum_likelihood
+from analysis.estimates.posterior import refit, stream
 from analysis.estimates.quantities import Quantity, level_pairs, odds_ratios
-from analysis.estimates.sampled import refit, stream
-from analysis.estimates.summaries import Record, Summary
 from analysis.inference.likelihood import Array
 from analysis.inference.mle import maximise
+from analysis.model.model import Model
+from analysis.papers.schema import Averaged, Performance, Recovery
 from analysis.papers.simulation import intercept_for
+from analysis.results.schema.estimates import Figures
 
 DATA_SETS = 100
 _DRAWS_PER_CHAIN = 24
@@ -25,19 +26,23 @@ _DRAWS_PER_CHAIN = 24
 def true_coefficients(model: Model, settings: dict[str, Any]) -> Array:
     variables = {name: variable for block in settings["blocks"] for name, variable in block["variables"].items()}
     beta = []
-    for column in model.design.columns:
-        variable = variables.get(column.term.name, {"effect": 0})
-        cell = ":".join(model.design.named(column.levels).values())
-        beta.append(variable["effect"][variable["levels"].index(cell)] if "levels" in variable else variable["effect"])
+    for term in model.design.terms:
+        variable = variables.get(term.name, {"effect": 0})
+        for cell in (":".join(levels.values()) for levels in term.column_levels):
+            beta.append(
+                variable["effect"][variable["levels"].index(cell)] if "levels" in variable else variable["effect"]
+            )
     return np.array(beta, float)
 
 
-def _log_figures(summaries: list[Summary]) -> Array:
+def _log_figures(summaries: list[Figures]) -> Array:
     return np.log(np.array([(s.estimate, s.lower, s.upper) for s in summaries], float))
 
 
-def recovery(model: Model, beta: Array, cases: int, rate: float, seed: int, data_sets: int = DATA_SETS) -> list[Record]:
-    design, rng = model.design, stream(seed, "recovery", cases)
+def recovery(
+    model: Model, beta: Array, cases: int, rate: float, seed: int, data_sets: int = DATA_SETS
+) -> list[Recovery]:
+    design, rng = model.design, stream(seed, "recovery", str(cases))
     quantities: list[Quantity] = []
     for name, predictor in design.predictors.items():
         quantities += odds_ratios(design, name, level_pairs(predictor, all_pairs=True))
@@ -56,28 +61,34 @@ def recovery(model: Model, beta: Array, cases: int, rate: float, seed: int, data
     figures: Array = np.array(fits)  # (data set, method, contrast, figure)
     is_race = np.array([bool(design.partners(quantity.term)) for quantity in quantities])
     return [
-        {"cases": cases, "rate": rate, "contrasts": label, "count": int(chosen.sum()), "data_sets": data_sets}
-        | _performance(figures[:, :, chosen], truth[chosen])
+        Recovery(
+            cases=cases,
+            rate=rate,
+            contrasts=label,
+            count=chosen.sum(),
+            data_sets=data_sets,
+            **_performance(figures[:, :, chosen], truth[chosen]),
+        )
         for label, chosen in (("race", is_race), ("strong", ~is_race))
     ]
 
 
-def _mean_of(values: Array, counted: Array) -> tuple[float, float]:
+def _mean_of(values: Array, counted: Array) -> Averaged:
     """A mean over the counted entries, with its standard error. Data sets are the independent units."""
     totals, counts = np.where(counted, values, 0).sum(axis=1), counted.sum(axis=1)
     mean = totals.sum() / counts.sum()
-    return float(mean), float(np.std(totals - mean * counts, ddof=1) * np.sqrt(len(counts)) / counts.sum())
+    return Averaged(mean, np.std(totals - mean * counts, ddof=1) * np.sqrt(len(counts)) / counts.sum())
 
 
-def _performance(figures: Array, truth: Array) -> Record:
+def _performance(figures: Array, truth: Array) -> dict[str, Performance]:
     """Errors are compared only where maximum likelihood has an estimate, which flatters it."""
     exists, found = np.isfinite(figures[..., 0]), {}
     for index, method in enumerate(("skeptical", "mle")):
         estimate, lower, upper = np.moveaxis(figures[:, index], -1, 0)
         squared, squared_error = _mean_of((estimate - truth) ** 2, exists[:, 1])
-        found[method] = {
-            "exists": _mean_of(exists[:, index], np.ones_like(exists[:, index])),
-            "coverage": _mean_of((lower <= truth) & (truth <= upper), exists[:, index]),
-            "error": (squared**0.5, squared_error / 2 / squared**0.5),
-        }
+        found[method] = Performance(
+            exists=_mean_of(exists[:, index], np.ones_like(exists[:, index])),
+            coverage=_mean_of((lower <= truth) & (truth <= upper), exists[:, index]),
+            error=Averaged(squared**0.5, squared_error / 2 / squared**0.5),
+        )
     return found

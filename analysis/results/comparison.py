@@ -1,26 +1,31 @@
-"""What differs between two results: their inputs, and their figures beyond Monte Carlo error."""
+"""What differs between two results: their inputs, their records, and every field of their details."""
 
 import json
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from statistics import NormalDist
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from analysis.results.document import FIGURES, Key, Record, Results, key_of, name_of
+from analysis.results.chance import Chance, critical_value, equal
+from analysis.results.document import Results
+from analysis.results.implied import Within, implied
+from analysis.results.schema.base import Shape
+from analysis.results.schema.challenges import Placement, PriorCurve, PriorPoint, RecodingAnswer, UnknownsAnswer
+from analysis.results.schema.estimates import FIGURES, Estimate, Figures
+from analysis.results.schema.findings import Finding
+from analysis.results.schema.kinds import Kind, Method
 
-# The chance that two honest runs are said to differ, over all their figures together.
-FALSE_ALARM = 1e-3
-_ROUNDING = 1e-6
-_RATIOS = ("odds_ratio", "risk_ratio", "tipping_point", "e_value", "cluster_sd")
 _ABSENT = "(not given)"
 _MOST_LISTED = 20
+# These records repeat the answers among the findings, where they are compared.
+ANSWERS = (Kind.TIPPING_POINT, Kind.E_VALUE, Kind.RECODED_CASES, Kind.MISSING_BOUNDS)
+# Whether these were put at all depends on the verdict.
+_DEFENCES = ("prior", "recoding", "clusters_left_out", "unknowns")
 
 
 def shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"
-    return value if value is _ABSENT else json.dumps(value, ensure_ascii=False)[:100]
+    return value if value is _ABSENT else json.dumps(value, ensure_ascii=False, default=Shape.model_dump)[:100]
 
 
 def abridged(lines: list[str]) -> list[str]:
@@ -28,142 +33,198 @@ def abridged(lines: list[str]) -> list[str]:
     return [f"  {line}" for line in lines[:_MOST_LISTED] + more]
 
 
+def _children(value: Any) -> dict[str, Any] | None:
+    """What a container holds, by the steps that name each in a path."""
+    if isinstance(value, Shape | dict):
+        return {f".{name}": child for name, child in dict(value).items()}
+    return {f"[{index}]": child for index, child in enumerate(value, 1)} if isinstance(value, list | tuple) else None
+
+
 def differences(first: Any, second: Any, path: str = "", rounding: float = 0.0) -> Iterator[str]:
-    """Each place where two JSON values differ, as `path: first → second`."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        for key in first | second:
-            yield from differences(
-                first.get(key, _ABSENT), second.get(key, _ABSENT), f"{path}.{key}".lstrip("."), rounding
-            )
-    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
-        for index, pair in enumerate(zip(first, second, strict=True), 1):
-            yield from differences(*pair, f"{path}[{index}]", rounding)
-    elif isinstance(first, float) and isinstance(second, float):
-        if not math.isclose(first, second, rel_tol=rounding, abs_tol=rounding / 1e3):
-            yield f"{path}: {first!r} → {second!r}"
-    elif first != second:
-        yield f"{path}: {shown(first)} → {shown(second)}"
+    """Each place where two values differ, as `path: first → second`."""
+    theirs, ours = _children(first), _children(second)
+    if theirs is not None and ours is not None:
+        for step in theirs | ours:
+            yield from differences(theirs.get(step, _ABSENT), ours.get(step, _ABSENT), path + step, rounding)
+    elif not equal(first, second, rounding):
+        yield f"{path.lstrip('.')}: {shown(first)} → {shown(second)}"
 
 
-def changed_inputs(first: Results, second: Results) -> list[str]:
-    one, other = (results.document["provenance"] for results in (first, second))
-    hashes = [{entry["file"]: entry["sha256"] for entry in side["data"]} for side in (one, other)]
+def changed_inputs(first: Results, second: Results, excused: Collection[str] = ()) -> list[str]:
+    one, other = first.typed.provenance, second.typed.provenance
+    hashes = [{entry.file: entry.sha256 for entry in side.data} for side in (one, other)]
     files = [
         f"data file {file}: its contents differ (SHA-256 {' → '.join(h.get(file, 'none')[:12] for h in hashes)})"
         for file in hashes[0] | hashes[1]
-        if hashes[0].get(file) != hashes[1].get(file)
+        if hashes[0].get(file) != hashes[1].get(file) and file not in excused
     ]
-    return files + [f"study file, {change}" for change in differences(one["settings"], other["settings"])]
+    return files + [f"study file, {change}" for change in differences(one.settings, other.settings)]
 
 
 def changed_run(first: Results, second: Results) -> list[str]:
     """Differences that move figures by Monte Carlo error or rounding alone."""
-    one, other = (
-        {key: r.document["provenance"][key] for key in ("seed", "versions", "platform")} for r in (first, second)
-    )
+    one, other = (r.typed.provenance.model_dump(include={"seed", "versions", "platform"}) for r in (first, second))
     return list(differences(one, other))
 
 
-def unmatched(results: Results, other: Results) -> list[str]:
-    return [name_of(record) for key, record in results.by_key.items() if key not in other.by_key]
-
-
-def error_of(results: Results, record: Record, figure: str) -> float:
-    """A figure's Monte Carlo error: relative for a ratio, and zero for one that involves no random draw."""
-    if record["method"] == "grid" and record["mcse"]:
-        # The grid's own error is a rough gauge, and always the smaller.
-        record = results.by_key.get(key_of(record | {"method": "sampled"}), record)
-    error = (record["mcse"] or {}).get(figure, 0.0)
-    return error / record[figure] if _is_ratio(record, figure) and record[figure] else error
-
-
-def _is_ratio(record: Record, figure: str) -> bool:
-    return record["quantity"] in _RATIOS and figure != "p_greater"
-
-
-def critical_value(results: Results) -> float:
-    """Bonferroni's, widened as Student's t is, because each error is itself estimated from 64 chains."""
-    figures = sum(len(record["mcse"] or ()) for record in results.by_key.values())
-    z = NormalDist().inv_cdf(1 - FALSE_ALARM / 2 / max(figures, 1))
-    return z + (z**3 + z) / (4 * 63)
+def unmatched(results: Results, other: Results) -> list[Estimate]:
+    return [record for key, record in results.by_key.items() if key not in other.by_key]
 
 
 @dataclass(frozen=True)
 class Move:
-    record: Record
-    figure: str
-    before: float | None
-    after: float | None
+    record: Estimate
+    change: str
     size: float  # in multiples of what chance allows
 
     def __str__(self) -> str:
-        values = " → ".join("null" if value is None else f"{value:.6g}" for value in (self.before, self.after))
-        return f"{name_of(self.record)}, {self.figure}: {values}"
+        return f"{self.record.name}, {self.change}"
 
 
-def moves(first: Results, second: Results, trust_first: bool) -> list[Move]:
-    """Figures that differ by more than chance, largest first. The first's own errors count only if trusted."""
-    critical, found = critical_value(second), []
+def _figure_changes(
+    theirs: Figures, ours: Figures, chance: Chance, gauge: Figures | None = None
+) -> Iterator[tuple[str, float]]:
+    """`gauge` lends its errors to figures whose own say too little."""
+    judged = [one.model_copy(update={"mcse": gauge.mcse}) for one in (theirs, ours)] if gauge else (theirs, ours)
+    for name in FIGURES:
+        if (size := chance.excess(*judged, name)) > 1:  # type: ignore[call-arg]
+            yield f"{name}: {shown(getattr(theirs, name))} → {shown(getattr(ours, name))}", size
+    smaller = gauge and all(error <= 2 * gauge.error_of(name) + 1e-3 for name, error in (theirs.mcse or {}).items())
+    if not (smaller or chance.errors_agree(theirs, ours)):
+        yield f"mcse: {shown(theirs.mcse)} → {shown(ours.mcse)}", 1
+    for name in type(ours).model_fields.keys() - {*FIGURES, "mcse"}:
+        # A mesh's last move is a difference of near numbers, so only its size is comparable.
+        rounding = 1e-3 if name == "error" else 0
+        yield from ((change, 1) for change in differences(getattr(theirs, name), getattr(ours, name), name, rounding))
+
+
+def moves(first: Results, second: Results, trust_first: bool, kinds: Collection[Kind] = tuple(Kind)) -> list[Move]:
+    """Records that differ by more than chance, largest first. The first's own errors count only if trusted."""
+    chance, found = Chance(critical_value(second.typed), trust_first), []
     for key, ours in second.by_key.items():
-        theirs = first.by_key.get(key)
-        if theirs is None or _on_a_knife_edge(second, key, critical):
-            continue
-        for figure in (*FIGURES, "median"):
-            before, after = theirs.get(figure), ours.get(figure)
-            if before == after:
-                continue
-            if before is None or after is None or (_is_ratio(ours, figure) and min(before, after) <= 0):
-                found.append(Move(ours, figure, before, after, math.inf))
-                continue
-            error = error_of(second, ours, figure)
-            error = math.hypot(error, error_of(first, theirs, figure) if trust_first else error)
-            if figure == "p_greater" and error:
-                # Near 0 or 1 few draws fall on one side, and the error seen in one run says little.
-                error = max(error, math.sqrt(abs(min(before + after, 2 - before - after)) / 16_000))
-            gap, size = (
-                (abs(math.log(before / after)), 1) if _is_ratio(ours, figure) else (abs(before - after), abs(after))
+        if ours.quantity in kinds and (theirs := first.by_key.get(key)) and theirs != ours:
+            # The grid's own error is a rough gauge, and always smaller than the sampler's.
+            gauge = (
+                second.by_key.get((*key[:2], Method.SAMPLED, *key[3:]))
+                if ours.method is Method.GRID and ours.mcse
+                else None
             )
-            allowed = critical * error + _ROUNDING * (size + 1e-3)
-            if gap > allowed:
-                found.append(Move(ours, figure, before, after, gap / allowed))
+            found += [Move(ours, *change) for change in _figure_changes(theirs, ours, chance, gauge)]
     return sorted(found, key=lambda move: -move.size)
 
 
-def near_threshold(results: Results, identity: Record, thresholds: tuple[float, ...], critical: float) -> bool:
-    """Whether chance alone could move a contrast's certainty across one of these."""
-    for quantity in ("odds_ratio", "risk_ratio"):
-        record = results.by_key.get(key_of(identity | {"quantity": quantity, "method": "sampled"}))
-        if record:
-            certainty, error = max(record["p_greater"], 1 - record["p_greater"]), record["mcse"]["p_greater"]
-            if any(abs(certainty - threshold) < critical * math.sqrt(2) * error for threshold in thresholds):
-                return True
-    return False
+def inconsistencies(results: Results) -> Iterator[str]:
+    """Conclusions that do not follow from the same file's figures, as `path: stated → implied`."""
+
+    def walk(part: Any, path: str, within: Within) -> Iterator[str]:
+        within = replace(within, finding=part) if isinstance(part, Finding) else within
+        if isinstance(part, Shape):
+            try:
+                conclusions = implied(part, within)
+            except (AssertionError, ArithmeticError, ValueError):
+                conclusions = {}
+                yield f"{path}: its figures are incomplete or impossible"
+            for name, value in conclusions.items():
+                yield from differences(getattr(part, name), value, f"{path}.{name}", 1e-9)
+        for step, child in (_children(part) or {}).items():
+            yield from walk(child, path + step, within)
+
+    for name, details in results.typed.details.items():
+        yield from walk(details, f"details.{name}", Within(results.typed, name))
+        answers = {record.key: record.figures for record in results.by_key.values() if record.quantity in ANSWERS}
+        for finding in getattr(details, "findings", []):
+            for record in finding.records(name):
+                yield from differences(answers.get(record.key), record.figures, record.name)
 
 
-def _on_a_knife_edge(results: Results, key: Key, critical: float) -> bool:
-    """With a limit right at no effect, one run finds a tipping point or a recoding and another finds none."""
-    record = results.by_key[key]
-    return record["quantity"] in ("tipping_point", "recoded_cases") and near_threshold(
-        results, record, (0.975,), critical
-    )
+@dataclass
+class Details:
+    """Compares two runs' details within chance. `unchecked` gathers what a verdict on a knife edge left open."""
 
+    chance: Chance
+    unchecked: list[str] = field(default_factory=list)
 
-def conclusions(results: Results) -> dict[Key, str]:
-    """Each finding's verdict with its direction, and each jury comparison's, in one fixed orientation."""
-    found = {}
-    for name, details in results.document["details"].items():
-        for finding in details.get("findings", ()):
-            record = {"analysis": name, "quantity": "risk_difference", "method": "sampled"} | finding
-            term = record["term"]
-            if record["versus"] and record["at"][term] > record["versus"][term]:
-                record |= {"at": record["versus"], "versus": record["at"]}
-            if known := results.by_key.get(key_of(record)):
-                side = "higher" if (known["estimate"] or 0) > 0 else "lower"
-                verdict = finding["verdict"]
-                found[key_of(record)] = (
-                    "no difference established" if verdict == "inconclusive" else f"{side} ({verdict})"
-                )
-    for key, record in results.by_key.items():
-        if (record["quantity"], record["method"]) == ("more_likely", "exact"):
-            found[key] = "higher" if (record["estimate"] or 0) >= 0.95 else "not established as higher"
-    return found
+    def changes(self, theirs: Any, ours: Any, path: str, within: Within) -> Iterator[str]:
+        if theirs == ours:
+            return
+        if isinstance(ours, Figures) and type(theirs) is type(ours):
+            yield from (f"{path}.{change}" for change, _ in _figure_changes(theirs, ours, self.chance))
+        elif isinstance(ours, Shape) and type(theirs) is type(ours):
+            yield from self._fields(
+                theirs, ours, path, replace(within, finding=ours) if isinstance(ours, Finding) else within
+            )
+        elif (first := _children(theirs)) is not None and (second := _children(ours)) is not None:
+            for step in first | second:
+                yield from self.changes(first.get(step, _ABSENT), second.get(step, _ABSENT), path + step, within)
+        else:
+            yield from differences(theirs, ours, path, 1e-5)
+
+    def _fields(self, theirs: Any, ours: Shape, path: str, within: Within) -> Iterator[str]:
+        left_open = self._left_open(theirs, ours)
+        self.unchecked += [f"{path}.{name}" for name in left_open if getattr(theirs, name) != getattr(ours, name)]
+        concluded = implied(ours, within)
+        for name in (name for name in type(ours).model_fields if name not in concluded and name not in left_open):
+            first, second, here = getattr(theirs, name), getattr(ours, name), f"{path}.{name}"
+            if (agrees := self.chance.field(theirs, ours, name, within)) is not None:
+                yield from [] if agrees else [f"{here}: {shown(first)} → {shown(second)}"]
+            elif isinstance(second, list) and first and second and isinstance(second[0], PriorPoint | Placement):
+                yield from self._along(first, second, here, within)
+            elif isinstance(ours, RecodingAnswer) and name == "refit" and first and second:
+                yield from self._after_recoding(theirs, ours, here, within)
+            else:
+                yield from self.changes(first, second, here, within)
+
+    def _left_open(self, theirs: Any, ours: Shape) -> Sequence[str]:
+        """Fields that honest runs may fill differently, because a figure lies right at a threshold."""
+        if isinstance(ours, Finding) and (theirs.established, theirs.varies) != (ours.established, ours.varies):
+            return _DEFENCES
+        if isinstance(ours, PriorCurve):
+            stated = next(point.figures for point in ours.curve if point.prior_sd == ours.stated_sd)
+            return ["tipping_point"] * self.chance.near_no_effect(stated)
+        if isinstance(ours, UnknownsAnswer) and ours.placements:
+            at_an_end = any(self.chance.near_no_effect(ours.placements[end].figures) for end in (0, -1))
+            return ["tipping_share", "tipping_error"] * at_an_end
+        return ()
+
+    def _along(self, theirs: list[Any], ours: list[Any], path: str, within: Within) -> Iterator[str]:
+        """Refits that a search chose. One that the other run lacks must lie between that run's neighbours."""
+
+        def position(point: PriorPoint | Placement) -> float:
+            return point.prior_sd if isinstance(point, PriorPoint) else point.share
+
+        places = [position(point) for point in theirs]
+        if places != sorted(set(places)) or not equal(places[-1], position(ours[-1])):
+            yield f"{path}: its refits are out of order, or do not end at {position(ours[-1]):g}"
+        for index, point in enumerate(theirs, 1):
+            below = [one for one in ours if position(one) <= position(point)][-1:]
+            above = [one for one in ours if position(one) >= position(point)][:1]
+            if below == above:
+                yield from self.changes(point, above[0], f"{path}[{index}]", within)
+            elif above and not self._between(point.figures, [one.figures for one in below + above]):
+                yield f"{path}[{index}]: {shown(point.figures)} is off the recomputed curve"
+
+    def _between(self, figures: Figures, neighbours: list[Figures]) -> bool:
+        """With one neighbour, the other is no effect, where ever tighter priors end."""
+        for name in ("lower", "estimate", "upper"):
+            value, ends = (
+                getattr(figures, name),
+                [getattr(one, name) for one in neighbours] + [1.0] * (2 - len(neighbours)),
+            )
+            # A limit's curve can bulge a little between two refits.
+            near = any(self.chance.excess(figures, one, name) <= 3 for one in neighbours)
+            if value is None or not (near or min(ends) <= value <= max(ends)):
+                return False
+        return figures.quantity is neighbours[0].quantity
+
+    def _after_recoding(self, theirs: RecodingAnswer, ours: RecodingAnswer, path: str, within: Within) -> Iterator[str]:
+        """Refits after different counts are not comparable, but each must have lost the finding."""
+        assert theirs.refit and within.finding
+        if theirs.outcomes.estimate == ours.outcomes.estimate:
+            yield from self.changes(theirs.refit, ours.refit, path, within)
+        elif (
+            None in (theirs.refit.lower, theirs.refit.estimate, theirs.refit.upper)
+            or theirs.refit.side == within.finding.sign
+        ):
+            yield f"{path}: its interval does not include no effect"
+        else:
+            self.unchecked.append(path)

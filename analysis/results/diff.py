@@ -1,27 +1,93 @@
 """What changed between two results: inputs, figures and conclusions."""
 
+from collections.abc import Iterator
+
 from analysis.results import comparison
-from analysis.results.document import Results, name_of
+from analysis.results.chance import Chance, critical_value
+from analysis.results.document import Results
+from analysis.results.implied import Within
+from analysis.results.lookup import HEADLINES
+from analysis.results.schema.findings import Finding
+from analysis.results.schema.juries import JuryDetails
+from analysis.results.schema.kinds import Kind
+
+
+def verdict_of(finding: Finding) -> tuple[str, str]:
+    """A comparison's name and its verdict, in an orientation that does not depend on the finding's own."""
+    levels = [str(side[finding.term]) for side in (finding.at, finding.versus) if side]
+    turned = not finding.against_rest and levels != sorted(levels)
+    side = "higher" if (finding.sign > 0) != turned else "lower"
+    name = " ".join([finding.term, " against ".join(levels[::-1] if turned else levels)]).strip()
+    return name, f"{side} ({finding.verdict})" if finding.established else "no difference established"
+
+
+def _about(finding: Finding) -> Iterator[tuple[str, object]]:
+    """Its conclusions besides the verdict."""
+    for one in finding.variation:
+        yield f"gap by {one.variable}", "reverses" if one.reverses else "varies" if one.varies else "does not vary"
+    if not finding.established:
+        return
+    if finding.raw:
+        yield "raw gap", "runs the other way" if finding.raw.opposes else "runs the same way"
+    if finding.models:
+        yield "other models that agree", f"{finding.models.agree} of {finding.models.others}"
+    for name, answer in (
+        ("without any one cluster", finding.clusters_left_out),
+        ("with the unknowns", finding.unknowns),
+    ):
+        if answer and answer.holds is not None:
+            yield name, "holds" if answer.holds else "fails"
+
+
+def conclusions(results: Results) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for analysis, details in results.typed.details.items():
+        if isinstance(details, JuryDetails):
+            for one in details.conclusions.comparisons:
+                name = " and ".join(sorted([one.higher, one.lower]))
+                found[f"{analysis}: {name}"] = (
+                    f"{one.higher} is higher" if one.established else "no difference established"
+                )
+            continue
+        for finding in details.findings:
+            name, verdict = verdict_of(finding)
+            found[f"{analysis}: {name}"] = verdict
+            found |= {f"{analysis}: {name}, {what}": answer for what, answer in _about(finding)}
+    return found
 
 
 def describe_changes(before: Results, after: Results) -> list[str]:
-    old, new = comparison.conclusions(before), comparison.conclusions(after)
-    records = before.by_key | after.by_key
+    old, new = conclusions(before), conclusions(after)
     flipped = [
-        f"{name_of(records[key])}: {old.get(key, 'not a finding')} → {new.get(key, 'not a finding')}"
-        for key in old | new
-        if old.get(key) != new.get(key)
+        f"{name}: {old.get(name, 'not stated')} → {new.get(name, 'not stated')}"
+        for name in old | new
+        if old.get(name) != new.get(name)
     ]
     # Headline methods come first, and each record appears once, by the figure that moved furthest.
-    furthest = {id(move.record): move for move in reversed(comparison.moves(before, after, trust_first=True))}
-    moved = sorted(furthest.values(), key=lambda move: (move.record["method"] not in ("sampled", "exact"), -move.size))
+    moves = comparison.moves(before, after, trust_first=True, kinds=set(Kind) - set(comparison.ANSWERS))
+    furthest = {id(move.record): move for move in reversed(moves)}
+    moved = sorted(furthest.values(), key=lambda move: (move.record.method not in HEADLINES, -move.size))
+    details = comparison.Details(Chance(critical_value(after.typed), trust_first=True))
+    other: list[str] = []
+    for name in (name for name in after.typed.details if name in before.typed.details):
+        pair = before.typed.details[name], after.typed.details[name]
+        other += details.changes(*pair, f"details.{name}", Within(after.typed, name))
+    counts = [
+        {name: getattr(results.typed, name, None) for name in ("analyses", "files")} for results in (before, after)
+    ]
     sections = {
         "Inputs that changed": comparison.changed_inputs(before, after) + comparison.changed_run(before, after),
-        "Counts that changed": list(comparison.differences(before.document["analyses"], after.document["analyses"])),
+        "Counts that changed": list(comparison.differences(counts[0], counts[1])),
         "Conclusions that changed": flipped,
         "Figures that moved beyond Monte Carlo error": [str(move) for move in moved],
-        "Estimates removed": comparison.unmatched(before, after),
-        "Estimates added": comparison.unmatched(after, before),
+        "Details that changed beyond chance": other,
+        "Conclusions that do not follow from their own file's figures": [
+            f"{which}, {line}"
+            for which, one in (("before", before), ("after", after))
+            for line in comparison.inconsistencies(one)
+        ],
+        "Estimates removed": [record.name for record in comparison.unmatched(before, after)],
+        "Estimates added": [record.name for record in comparison.unmatched(after, before)],
     }
     lines = []
     for title, found in sections.items():

@@ -1,47 +1,36 @@
-"""The results of a study: the document that `results.json` holds, and the draws behind it."""
+"""The results of a study: what `results.json` holds, and the draws behind it."""
 
 import json
 import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from analysis import limits
 from analysis.errors import InputError, suggest
+from analysis.results.migration import from_format_1
+from analysis.results.schema.document import FORMAT, Document, adapter
+from analysis.results.schema.estimates import Estimate, Key
 from analysis.study.text import decode, read_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
-    from analysis.estimates.sampled import Posterior
-
-FORMAT = 1
-Record = dict[str, Any]
-Key = tuple[str, str, str, str, frozenset[tuple[str, str]], frozenset[tuple[str, str]]]
-
-FIGURES = ("estimate", "sd", "lower", "upper", "p_greater")
-
-
-def key_of(record: Record) -> Key:
-    """What identifies a record."""
-    at, versus = (frozenset((name, str(level)) for name, level in record[side].items()) for side in ("at", "versus"))
-    return record["analysis"], record["quantity"], record["method"], record["term"], at, versus
-
-
-def name_of(record: Record) -> str:
-    sides = (", ".join(f"{name} {level}" for name, level in record[side].items()) for side in ("at", "versus"))
-    what = " against ".join(filter(None, sides)) or record["term"]
-    return f"{record['analysis']}: {record['quantity']} of {what} ({record['method']})"
-
 
 @dataclass(frozen=True)
 class Results:
-    document: Record = field(repr=False)
-    _posteriors: dict[str, "Posterior"] = field(default_factory=dict, repr=False)
+    typed: Document = field(repr=False)
+    _draws: Mapping[str, Callable[[], "xr.Dataset"]] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """Everything that `results.json` holds, as plain data."""
+        return self.typed.model_dump(mode="json")
 
     @cached_property
     def estimates(self) -> "pd.DataFrame":
@@ -49,36 +38,20 @@ class Results:
         import pandas as pd
 
         frame = pd.DataFrame(self.document["estimates"])
-        return frame if "note" in frame else frame.assign(note=None)
+        return frame if "note" in frame else frame.assign(reason=None, note=None)
 
     @cached_property
-    def by_key(self) -> dict[Key, Record]:
-        return {key_of(record): record for record in self.document["estimates"]}
+    def by_key(self) -> dict[Key, Estimate]:
+        return {record.key: record for record in self.typed.estimates}
 
     def draws(self, analysis: str) -> "xr.Dataset":
-        """An analysis's sampled coefficients by chain and draw, one variable for each term."""
-        import xarray as xr
-
-        if analysis not in self._posteriors:
+        """The stated model's sampled coefficients by chain and draw, one variable for each term."""
+        if analysis not in self._draws:
             raise InputError(
                 f"There are no draws for {analysis!r}: only a regression analysis that `fit` has just run has them. "
-                + suggest(analysis, self._posteriors)
+                + suggest(analysis, self._draws)
             )
-        posterior, variables, start = self._posteriors[analysis], {}, 0
-        design = posterior.model.design
-        categories = {name: p for name, p in design.predictors.items() if p.kind == "category"}
-        for term in design.terms:
-            crossed = [name for name in term.variables if name in categories]
-            block = posterior.beta[start : start + design.width(term)].transpose(1, 2, 0)
-            shape = (*block.shape[:2], *(len(categories[name].levels) for name in crossed))
-            name = f"{term.name}_coefficient" if term.name in ("chain", "draw") else term.name or "intercept"
-            variables[name] = (["chain", "draw", *(f"{n}_level" for n in crossed)], block.reshape(shape))
-            start += design.width(term)
-        for name, sd in zip(["intercept", *posterior.model.varying], posterior.sigma, strict=False):
-            variables[f"cluster_sd_{name}"] = (["chain", "draw"], sd)
-        coordinates: dict[str, Any] = {f"{name}_level": list(p.levels) for name, p in categories.items()}
-        coordinates |= {"chain": range(posterior.draws.shape[1]), "draw": range(posterior.draws.shape[2])}
-        return xr.Dataset(variables, coordinates, {"synthetic": int(self.document["synthetic"])})
+        return self._draws[analysis]().assign_attrs(synthetic=int(self.typed.synthetic))
 
     def to_json(self) -> str:
         """Strict JSON with one record to a line, so that a text diff of two files is readable."""
@@ -91,62 +64,20 @@ class Results:
         Path(path).write_bytes(self.to_json().encode())
 
 
-class _Identity(BaseModel, strict=True):
-    term: str
-    at: dict[str, str | int]
-    versus: dict[str, str]
-
-
-class _Estimate(_Identity):
-    analysis: str
-    quantity: str
-    method: str
-    estimate: float | None
-    sd: float | None
-    lower: float | None
-    upper: float | None
-    p_greater: float | None
-    mcse: dict[str, float] | None
-    median: float | None = None
-
-
-class _Finding(_Identity):
-    verdict: str
-
-
-class _Details(BaseModel):
-    findings: list[_Finding] = []
-
-
-class _File(BaseModel):
-    file: str
-    sha256: str
-
-
-class _Provenance(BaseModel):
-    data: list[_File]
-    settings: Record
-    seed: int
-    versions: dict[str, str]
-    platform: str
-
-
-class _Document(BaseModel):
-    """As much of the format as `verify` and `diff` rely on."""
-
-    format: Literal[1]
-    analyses: Record
-    details: dict[str, _Details]
-    provenance: _Provenance
-    estimates: list[_Estimate]
-
-
 def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a number in strict JSON")
 
 
+def holds_results(path: str | os.PathLike[str]) -> bool:
+    """Whether a file is results, and not a study, which may be written as JSON too but has no `format`."""
+    try:
+        return "format" in json.loads(read_bytes(Path(path), limits.FILE_BYTES))
+    except (ValueError, TypeError, RecursionError):
+        return Path(path).name == "results.json"
+
+
 def load(path: str | os.PathLike[str]) -> Results:
-    """Open a `results.json`."""
+    """Open a `results.json`, of this format or an earlier one."""
     remedy = "Use a file that `skeptic fit --json` or `skeptic render` wrote."
     text = decode(read_bytes(Path(path), limits.FILE_BYTES), str(path))
     try:
@@ -157,11 +88,10 @@ def load(path: str | os.PathLike[str]) -> Results:
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{path}: format {version} is newer than this release reads. Upgrade skeptical-priors.")
     try:
-        _Document.model_validate(document)
+        return Results(adapter().validate_python(from_format_1(document) if version == 1 else document))
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "its top"
-        raise InputError(
-            f"{path}: this is not a results file of format {FORMAT} (at {place}: {fault['msg']}). {remedy}"
-        ) from None
-    return Results(document)
+        cause = f"at {'.'.join(map(str, fault['loc'][1:] or fault['loc'])) or 'its top'}: {fault['msg']}"
+    except (LookupError, TypeError, AttributeError, ArithmeticError, AssertionError, ValueError) as error:
+        cause = f"it is of format 1, but is damaged at {error}"
+    raise InputError(f"{path}: this is not a results file ({cause}). {remedy}")

@@ -12,7 +12,7 @@ import yaml
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.prose.view import slugs
+from analysis.exhibits.view import slugs
 from analysis.site.report import Page, Report
 from analysis.study.loader import StudyFile
 from analysis.study.models import as_list

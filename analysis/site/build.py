@@ -1,14 +1,19 @@
-"""From a study file, or from the bundled studies, to a finished site and PDF."""
+"""From a study, its results or the bundled studies, to a finished site and PDF."""
 
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+from jinja2 import UndefinedError
 
 from analysis.errors import InputError
 from analysis.progress import log
+from analysis.results.document import Results, holds_results, load
 from analysis.site.author_pages import refuse_broken_links
 from analysis.site.fragments import GENERATED, draw_figures, write_downloads, write_fragments
 from analysis.site.output import refuse_foreign, replace_output
@@ -16,11 +21,12 @@ from analysis.site.placement import read_placements
 from analysis.site.project import finish, write_project
 from analysis.site.quarto import Quarto, find_quarto
 from analysis.site.report import Report
+from analysis.site.study_report import study_report
 from analysis.study.loader import load_study
 
 
 def render(
-    study: str | os.PathLike[str] | None = None,
+    study: str | os.PathLike[str] | Mapping[str, Any] | Results | None = None,
     out: str | os.PathLike[str] = "_site",
     to: str | None = None,
     trust: bool = False,
@@ -28,22 +34,26 @@ def render(
 ) -> Path:
     """Build the report on a study, or the bundled report, and return its folder.
 
+    In place of a study it takes its results, or their file, and then reads no data and fits nothing.
     `to` is "html" or "pdf" for one format alone. `paper` is "letter" or "a4", and overrides the study's.
     """
     if to not in (None, "html", "pdf") or paper not in (None, "letter", "a4"):
         raise InputError(f"`to` must be html or pdf, and `paper` letter or a4. They are {to!r} and {paper!r}.")
-    study_file = None if study is None else load_study(study, trust)
+    if isinstance(study, str | os.PathLike) and holds_results(study):
+        study = load(study)
+    study_file = None if study is None or isinstance(study, Results) else load_study(study, trust)
     refuse_foreign(Path(out))
     quarto = find_quarto()
-    if study_file is None:
+    if isinstance(study, Results):
+        report = _from_results(study)
+    elif study_file:
+        from analysis.studies.fitting import fit_study
+
+        report = study_report(fit_study(study_file), study_file)
+    else:
         from analysis.site.bundled import bundled_report
 
         report = bundled_report()
-    else:
-        from analysis.results.fitting import fit_study
-        from analysis.site.study_report import study_report
-
-        report = study_report(study_file, fit_study(study_file))
     if paper:
         report = replace(report, front=replace(report.front, paper=paper))
     folder = {"SKEPTIC_STUDY_FOLDER": str(study_file.folder.resolve())} if study_file else {}
@@ -56,6 +66,22 @@ def render(
         )
         replace_output(site, Path(out))
     return Path(out)
+
+
+def _from_results(results: Results) -> Report:
+    """Stored results may have been edited, so that one part refers to another that is not there."""
+    try:
+        return study_report(results)
+    except (
+        LookupError,
+        ValueError,
+        TypeError,
+        ArithmeticError,
+        AssertionError,
+        StopIteration,
+        UndefinedError,
+    ) as error:
+        raise InputError(f"These results do not hang together ({error}). Make them again with `skeptic fit`.") from None
 
 
 def build(report: Report, scratch: Path, formats: list[str], quarto: Quarto) -> Path:

@@ -1,13 +1,16 @@
 """The bundled report on the two papers: the pages in `report/`, over the studies in `data/`."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
 import yaml
 
+from analysis.exhibits.build import analyses_in, exhibits_of
+from analysis.exhibits.collection import Exhibits
+from analysis.exhibits.papers import beyond, downey, weiss
+from analysis.papers.schema import LosAngeles
 from analysis.papers.studies import STUDIES, Bundled, fit_bundled
-from analysis.prose.exhibits import Exhibits
+from analysis.results.schema.document import JuryResults
 from analysis.site.author_pages import read_page
 from analysis.site.project import packaged
 from analysis.site.report import Front, Page, Part, Report
@@ -15,12 +18,19 @@ from analysis.site.report import Front, Page, Part, Report
 SUBTITLE = "Weiss, Berk, Li and Farrell-Ross (1999) and Downey (2020), recomputed and extended"
 
 
+def bundled_exhibits(bundled: Bundled) -> Exhibits:
+    exhibits, study, side = exhibits_of(bundled.results), bundled.results.typed, bundled.side
+    if isinstance(side, LosAngeles):
+        for module in (weiss, beyond):
+            module.add(exhibits, analyses_in(bundled.results), side)
+    elif side and isinstance(study, JuryResults):
+        downey.add(exhibits, study, side)
+    return exhibits
+
+
 def _part(name: str, bundled: Bundled) -> Part:
-    exhibits = Exhibits.of(bundled.results)
-    if not bundled.side:
-        return Part(exhibits, name)
-    exhibits.add(f"papers/{name}.j2", side=bundled.side)
-    return Part(exhibits, name, {"side-calculations.json": json.dumps(bundled.side, allow_nan=False) + "\n"})
+    extra = {"side-calculations.json": bundled.side.model_dump_json() + "\n"} if bundled.side else {}
+    return Part(bundled_exhibits(bundled), name, extra)
 
 
 def _pages(folder: Path, chapters: list[dict[str, str]]) -> list[Page]:

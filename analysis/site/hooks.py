@@ -1,11 +1,12 @@
 """The steps before and after a bare `quarto render` or `quarto preview` at the root of a checkout."""
 
 import hashlib
-import json
 import os
 import shutil
 import sys
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from analysis.errors import SkepticError
 from analysis.site.fragments import GENERATED
@@ -14,23 +15,26 @@ from analysis.site.project import finish
 
 
 def before(project: Path) -> None:
+    from analysis.papers.schema import Side
     from analysis.papers.studies import Bundled, fit_bundled
     from analysis.results.document import Results
+    from analysis.results.schema.document import Document
     from analysis.site import fragments
     from analysis.site.bundled import bundled_report
     from analysis.site.placement import read_placements
 
     sources = sorted([*project.glob("analysis/**/*.py"), *project.glob("data/*/*")])
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    stored: TypeAdapter[tuple[Document, Side | None]] = TypeAdapter(tuple[Document, Side | None])
 
     def fit(name: str) -> Bundled:
         """A preview reuses the fits while code and data are unchanged."""
         saved = project / GENERATED / "fits" / f"{name}-{digest}.json"
         if os.environ.get("QUARTO_PROJECT_RENDER_ALL") or not saved.exists():
             bundled = fit_bundled(name)
-            fragments.write_text(saved, json.dumps([bundled.results.document, bundled.side]))
+            fragments.write_text(saved, stored.dump_json((bundled.results.typed, bundled.side)).decode())
             return bundled
-        document, side = json.loads(saved.read_bytes())
+        document, side = stored.validate_json(saved.read_bytes())
         return Bundled(Results(document), side)
 
     report = bundled_report(fit, project / "report")

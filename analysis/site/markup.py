@@ -11,7 +11,7 @@ from typing import Any
 
 from jinja2 import Environment
 
-from analysis.prose.exhibits import environment
+from analysis.exhibits.wording import environment
 from analysis.tables.model import Cell, Table, printable
 
 FORMATS = ("html", "typ")

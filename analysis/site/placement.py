@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from analysis.errors import InputError, suggest
-from analysis.prose.quoting import PARTS, quote
-from analysis.prose.view import AnalysisView, analyses_of
+from analysis.exhibits.quoting import PARTS, quote
+from analysis.results.lookup import Records
 from analysis.site.report import Page, Part, Report
 
 _SHORTCODE = re.compile(r"(?<!\{)\{\{<\s+([\w-]+)\s+(.*?)\s*>\}\}(?!\})", re.DOTALL)
@@ -61,10 +61,10 @@ class _Reader:
             }
             for kind in ("table", "figure", "text")
         }
-        self._analyses: dict[str, AnalysisView] = {
-            part.prefix + name: view
+        self._analyses: dict[str, Records] = {
+            part.prefix + name: Records(part.exhibits.results.typed, name)
             for part in report.parts
-            for name, view in analyses_of(part.exhibits.results).items()
+            for name in part.exhibits.results.typed.analyses
         }
 
     def read(self, chapter: int, page: Page) -> Iterator[str]:

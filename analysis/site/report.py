@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from analysis.prose.exhibits import Exhibits
+from analysis.exhibits.collection import Exhibits
 from analysis.tables.model import printable
 
 
@@ -40,7 +40,7 @@ class Part:
 
     @property
     def title(self) -> str:
-        return printable(self.exhibits.results.document["title"]) + " (simulated cases)" * self.exhibits.simulated
+        return printable(self.exhibits.results.typed.title) + " (simulated cases)" * self.exhibits.simulated
 
 
 @dataclass(frozen=True)

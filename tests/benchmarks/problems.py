@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from analysis.cases.selection import select_all
 from analysis.cases.source import load_source
-from analysis.design import build_model
+from analysis.model.stated import build_model
 from analysis.study.loader import load_study
 
 ROOT = Path(__file__).parents[2]
@@ -19,7 +19,7 @@ MISSISSIPPI = ROOT.parent / "shared" / "studies" / "mississippi"
 
 def model_of(study, name):
     study_file = load_study(study, trust=True)
-    return build_model(study_file, name, select_all(load_source(study_file))[name])
+    return build_model(study_file.study, name, select_all(load_source(study_file))[name])
 
 
 def save_study(folder, name, study):

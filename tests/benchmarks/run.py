@@ -25,7 +25,6 @@ from analysis.site.bundled import bundled_report
 from analysis.site.placement import read_placements
 from analysis.site.project import write_project
 from analysis.site.study_report import study_report
-from analysis.study.loader import load_study
 
 PEER = [problems.ROOT / ".venv-bench" / "bin" / "python", Path(__file__).with_name("peer.py")]
 SKEPTIC = Path(sys.executable).with_name("skeptic")
@@ -176,7 +175,7 @@ def render(folder):
         else problems.ROOT / "data" / "florida" / "study.yml"
     )
     results, fitting = timed(analysis.fit, study)
-    alone = quarto_alone(study_report(load_study(study), results), folder / "own")
+    alone = quarto_alone(study_report(results), folder / "own")
     whole, _ = process(SKEPTIC, "render", study, "--out", folder / "site", runs=3)
     row(
         study.parent.name.title(),

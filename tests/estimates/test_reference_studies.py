@@ -3,18 +3,18 @@
 import json
 import math
 from functools import cache
+from pathlib import Path
 
 import pytest
 import yaml
-from support import ROOT, SIGMAS, agrees, details, record, shared, words
+from support import FLORIDA, ROOT, SIGMAS, agrees, details, finding, key_of, record, shared, words
 
 import analysis
-from analysis.results.document import key_of
 
 
 @cache
 def fitted(name):
-    return analysis.fit(shared(name) / "study.yml")
+    return analysis.fit(FLORIDA if name == "florida" else shared(name) / "study.yml")
 
 
 def altered(name, folder, change):
@@ -28,7 +28,9 @@ def altered(name, folder, change):
 
 @pytest.mark.parametrize("name", ["florida", "new-jersey", "endometrial", "mississippi"])
 def test_every_expected_record(name):
-    expected, results = json.loads((shared(name) / "expected.json").read_text()), fitted(name)
+    """Florida's answers are from importance sampling in double precision, with over 700,000 effective draws."""
+    file = Path(__file__).with_name("florida-expected.json") if name == "florida" else shared(name) / "expected.json"
+    expected, results = json.loads(file.read_text()), fitted(name)
     assert results.document["analyses"] == expected["analyses"]
     for truth in expected["estimates"]:
         sampled, on_grid = results.by_key[key_of(truth)], results.by_key.get(key_of(truth | {"method": "grid"}))
@@ -38,7 +40,8 @@ def test_every_expected_record(name):
             assert agrees(sampled, figure, truth[figure], rounding), (truth, figure)
             # The expected values have about a fifth of the sampler's error, and the grid far less.
             assert (
-                not on_grid or abs(on_grid[figure] - truth[figure]) <= SIGMAS * sampled["mcse"][figure] / 4 + rounding
+                not on_grid
+                or abs(getattr(on_grid, figure) - truth[figure]) <= SIGMAS * sampled.mcse[figure] / 4 + rounding
             )
 
 
@@ -108,12 +111,37 @@ def test_mississippi_flow_counts_and_challenges():
     flow = [step["cases"] for step in details(results, "by_defendant")["flow"]]
     assert (flow[:3], flow[-1]) == ([14_874, 7_641, 5_129], 2_216)
     (raw,) = details(results, "raw")["findings"]
-    assert (raw["raw"]["events"], raw["raw"]["cases"], raw["unknown"]["cases"]) == ([902, 372], [1_811, 3_318], 2_510)
+    assert (raw["raw"]["events"], raw["raw"]["cases"], raw["unknowns"]["unknown_group"]) == (
+        [902, 372],
+        [1_811, 3_318],
+        2_510,
+    )
     bounds = record(results, "missing_bounds", analysis="raw", race="Black")
     assert (round(bounds["estimate"], 2), round(bounds["lower"], 1)) == (4.44, 1.0)
     e_value = record(results, "e_value", analysis="adjusted", race="Black")
     assert agrees(e_value, "estimate", 6.8, 0.05)
     assert agrees(e_value, "lower", 5.8, 0.05)
+
+
+def test_the_real_findings_stay_clear(florida):
+    victims = [one for name in ("main_effects", "crossed") for one in florida.typed.details[name].findings[:1]]
+    assert [(one.at, one.direction, one.verdict) for one in victims] == [
+        ({"victim_race": "White"}, "higher", "clear")
+    ] * 2
+    jurors = [finding(fitted("mississippi"), name) for name in ("raw", "adjusted", "by_defendant")]
+    assert [(one.at, one.direction, one.verdict) for one in jurors] == [({"race": "Black"}, "higher", "clear")] * 3
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_all_mississippis_unknowns_are_placed_whether_or_not_their_code_is_declared(tmp_path, declared):
+    def change(study):
+        study["analyses"] = {"main": study["analyses"]["adjusted"]}
+        if not declared:
+            del study["data"]["missing"]
+
+    results = altered("mississippi", tmp_path, change)
+    assert (finding(results).unknowns.unknown_group, finding(results).unknowns.other_levels) == (2_510, 2)
+    assert "2,510 cases were left out for an unknown group" in words(results, "main-answer-unknowns")
 
 
 def test_mississippi_with_all_sixty_two_answers(tmp_path):
@@ -147,8 +175,9 @@ def test_mississippi_clustered_by_trial(tmp_path):
     )
     for term, truth in [("intercept", 0.112), ("race", 0.315)]:
         assert agrees(record(results, "cluster_sd", term=term), "estimate", truth, 0.0005)
-    assert {one["method"] for one in results.document["estimates"]} == {"mle", "sampled"}
-    assert details(results)["findings"][0]["clusters_left_out"]["holds"]
+    assert {one["method"] for one in results.document["estimates"]} == {"mle", "sampled", "guarded"}
+    left_out = finding(results).clusters_left_out
+    assert (finding(results).verdict, left_out.holds, left_out.refitted + left_out.screened) == ("clear", True, 88)
 
 
 def test_a_mistaken_join_shows_its_counts(tmp_path):

@@ -17,13 +17,12 @@ from support import (
     csv_text,
     details,
     fit,
+    key_of,
     record,
     refusal,
     simulated,
     words,
 )
-
-from analysis.results.document import key_of
 
 FOCUS = {"focus": ["group"]}
 

@@ -25,7 +25,7 @@ def headline(document):
 def test_the_same_inputs_give_the_same_strict_json_in_any_folder(tmp_path):
     first, second = (run("fit", study(tmp_path / name), "--json", "-").stdout for name in "ab")
     assert first == second
-    assert json.loads(first, parse_constant=pytest.fail)["format"] == 1
+    assert json.loads(first, parse_constant=pytest.fail)["format"] == 2
     assert str(tmp_path) not in first
 
 
@@ -80,7 +80,7 @@ def test_an_edit_fails_and_is_named(tmp_path, cause, elsewhere):
     (tmp_path / "results.json").write_text(json.dumps(document))
     result = run("verify", path, tmp_path / "results.json")
     assert result.exit_code == 1
-    assert ("no difference established" if elsewhere and cause == "inconclusive" else cause) in result.stdout
+    assert cause in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_diff_tells_chance_from_change(tmp_path):
     [
         ("{", "not valid JSON"),
         ("[]", "not a results file"),
-        ('{"format": 2}', "Upgrade"),
+        ('{"format": 3}', "Upgrade"),
         ('{"format": NaN}', "strict"),
     ],
 )

@@ -13,7 +13,8 @@ from pypdf import PdfReader
 from support import csv_text, details, record, run, write_study
 
 import analysis
-from analysis.prose import numbers
+from analysis.exhibits import numbers
+from analysis.results.schema.estimates import Estimate
 
 LABELS = [
     "<18",
@@ -174,12 +175,12 @@ def test_every_table_is_listed_and_can_be_downloaded_with_numbers_as_numbers(sit
     results = analysis.load(site / "results.json")
     assert row["Cases"] == details(results)["terms"][1]["cells"][0]["cases"]
     assert row["Adjusted rate (%)"] == pytest.approx(
-        100 * record(results, "adjusted_rate", group="$5 and $6")["estimate"], abs=0.05
+        100 * record(results, "adjusted_rate", "guarded", group="$5 and $6")["estimate"], abs=0.05
     )
 
 
 def test_the_authors_page_quotes_and_places(site):
-    odds = record(analysis.load(site / "results.json"), "odds_ratio", analysis="main", group="$5 and $6")
+    odds = Estimate(**record(analysis.load(site / "results.json"), "odds_ratio", "guarded", "main", group="$5 and $6"))
     sentence = sites.squeezed(
         f"is {numbers.estimate(odds)} by Weiss (1999), with the interval {numbers.interval(odds)}, in 900 cases."
     )

@@ -1,1 +1,0 @@
-"""Answers to the questions that an opposing expert asks of a finding."""

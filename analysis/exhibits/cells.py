@@ -1,0 +1,23 @@
+"""Cells and marks that several tables share."""
+
+from analysis.exhibits.numbers import tally
+from analysis.exhibits.view import AnalysisView
+from analysis.exhibits.wording import phrases
+from analysis.results.schema.estimates import Contrast, Figures, Reason
+from analysis.tables.model import Cell, Table
+
+
+def marked(label: str, figures: Figures) -> str:
+    """With the mark of a figure that depends on the prior, or was widened."""
+    return label + {Reason.DEPENDS_ON_PRIOR: " †", Reason.EXACT_LIMIT: " ‡", None: ""}.get(figures.reason, "")
+
+
+def explain_marks(table: Table) -> None:
+    table.footnote("†", phrases().depends_on_prior)
+    table.footnote("‡", phrases().exact_limit)
+
+
+def tallies(a: AnalysisView, about: Contrast) -> list[Cell | None]:
+    """The events and cases of the two cells that a contrast compares."""
+    cells = a.cells_compared(about)
+    return [tally(cell.events, cell.cases) for cell in cells] if cells else [None, None]

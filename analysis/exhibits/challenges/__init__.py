@@ -1,0 +1,1 @@
+"""The exhibits that answer each challenge."""

@@ -1,0 +1,27 @@
+"""Each challenge's answers in words."""
+
+from collections.abc import Iterator
+
+from analysis.exhibits.collection import Exhibits
+from analysis.exhibits.findings import MOST_PARAGRAPHS, telling
+from analysis.exhibits.view import AnalysisView
+from analysis.exhibits.wording import Words
+from analysis.results.schema.findings import Cause, Finding
+
+# The tables cover the findings after these.
+_MOST_ANSWERED = 6
+
+
+def compared(a: AnalysisView) -> list[Finding]:
+    """The findings whose groups can be compared at all."""
+    return [finding for finding in a.findings if finding.limited_by is not Cause.OVERLAP]
+
+
+def foremost(a: AnalysisView, most: int = MOST_PARAGRAPHS) -> Iterator[Finding]:
+    return (finding for finding in (telling(a) or a.findings)[:most] if finding.limited_by is not Cause.OVERLAP)
+
+
+def answer_each(exhibits: Exhibits, a: AnalysisView, name: str, words: Words) -> None:
+    """A paragraph for each of the first findings, which its template knows as `f`."""
+    for finding in foremost(a, _MOST_ANSWERED):
+        exhibits.paragraph(a.exhibit(f"answer-{name}"), words["answer"].given(f=finding), finding=True)

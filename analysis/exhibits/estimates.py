@@ -1,0 +1,69 @@
+"""The main tables of estimates, which the terminal prints too."""
+
+from analysis.exhibits.cells import explain_marks, marked, tallies
+from analysis.exhibits.collection import Exhibits
+from analysis.exhibits.numbers import chance, count, estimate, exact_interval, interval, observed, p_value
+from analysis.exhibits.pairwise import has_pairwise_tables
+from analysis.exhibits.view import MOST_LEVELS_LISTED_IN_PAIRS, AnalysisView
+from analysis.exhibits.wording import Words
+from analysis.results.schema.findings import Cause
+from analysis.results.schema.kinds import Kind
+from analysis.tables.model import Table
+
+_MOST_ODDS_RATIOS = 300
+
+
+def add(exhibits: Exhibits, a: AnalysisView) -> None:
+    words = exhibits.words("estimates", a=a)
+    for name, fill in (("rates", _rates), ("differences", _differences), ("coefficients", _coefficients)):
+        section = words[name].given(has_category=any(one.type == "category" for one in a.variables.values()))
+        table = exhibits.table(a.exhibit(name), section)
+        fill(table, section, a)
+        explain_marks(table)
+    _odds_ratios(exhibits, words["odds_ratios"], a)
+    least = min(a.details.diagnostics.bulk_ess, a.details.diagnostics.tail_ess)
+    exhibits.paragraph(a.exhibit("convergence"), words["convergence"].given(d=a.details.diagnostics, least_ess=least))
+
+
+def _rates(table: Table, words: Words, a: AnalysisView) -> None:
+    for name in a.details.focus:
+        own = [finding for finding in a.findings if finding.term == name]
+        # With one outcome for all, or with no overlap, a modelled rate would only repeat the prior.
+        modelled = any(finding.limited_by is not Cause.OVERLAP for finding in own)
+        table.group(a.label_of(name))
+        for rate in a.records.select(Kind.ADJUSTED_RATE, name):
+            figures = (estimate(rate), interval(rate)) if modelled else (None, None)
+            if cell := a.cell(rate.at):
+                counts = count(cell.events), count(cell.cases), observed(cell.events, cell.cases), exact_interval(cell)
+                table.row(marked(cell.at[name], rate) if modelled else cell.at[name], *counts, *figures)
+            elif modelled and not a.levels(name):
+                table.row(words(str(rate.at[name]), r=rate), None, None, None, None, *figures)
+    table.drop_empty_columns()
+
+
+def _differences(table: Table, _: Words, a: AnalysisView) -> None:
+    for finding in (finding for finding in a.findings if finding.limited_by is not Cause.OVERLAP):
+        gap, times = a.records[Kind.RISK_DIFFERENCE, finding], a.records[Kind.RISK_RATIO, finding]
+        figures = estimate(gap), interval(gap), estimate(times), interval(times), chance(gap), p_value(finding.p_value)
+        table.row(marked(a.comparison(finding), times), *figures)
+
+
+def _coefficients(table: Table, words: Words, a: AnalysisView) -> None:
+    for one in a.records.select(Kind.COEFFICIENT):
+        if one.estimate is not None:
+            label = marked(words("label", r=one), one)
+            table.row(label, estimate(one), estimate(one, "sd"), interval(one), chance(one))
+
+
+def _odds_ratios(exhibits: Exhibits, words: Words, a: AnalysisView) -> None:
+    shown = a.one_way(Kind.ODDS_RATIO)[:_MOST_ODDS_RATIOS]
+    in_pairs = any(
+        has_pairwise_tables(a, name) and len(a.levels(name)) > MOST_LEVELS_LISTED_IN_PAIRS for name in a.variables
+    )
+    guarded = any(guard.additions for guard in a.details.guards.values())
+    words = words.given(abridged=len(shown) < a.details.contrasts, in_pairs=in_pairs, guarded=guarded)
+    table = exhibits.table(a.exhibit("odds-ratios"), words)
+    for one in shown:
+        table.row(marked(a.comparison(one), one), *tallies(a, one), estimate(one), interval(one), chance(one))
+    table.drop_empty_columns()
+    explain_marks(table)

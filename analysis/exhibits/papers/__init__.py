@@ -1,0 +1,1 @@
+"""The exhibits of the bundled report that follow the two papers."""

@@ -1,0 +1,176 @@
+"""One encoder for each kind of factor. A term's columns are the products of its factors' columns.
+
+Every level of a category has a column, and so has every cell of an interaction. No level is a baseline,
+so the prior treats all groups alike (Weiss et al. 1999, section 4).
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis import policy
+from analysis.inference.likelihood import Array
+from analysis.model import weighted
+
+# Each variable's level index, or its number in units of `per` from its centre.
+Values = Mapping[str, Array]
+# The key of each row's cluster among the values. No variable's name can hold a colon.
+CLUSTER = ":cluster"
+
+# Harrell's (2015, section 2.4.6) knots for a spline with five.
+_KNOTS = [0.05, 0.275, 0.5, 0.725, 0.95]
+
+
+@dataclass(frozen=True, eq=False)
+class Factor(ABC):
+    variable: str
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    @property
+    def scale(self) -> float:
+        """The size of a telling change in its columns, which priors that ignore units are measured by."""
+        return 1.0
+
+    @abstractmethod
+    def columns(self, values: Values) -> Array:
+        """Shaped (row, width)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor(Factor):
+    """A variable as the study declares it."""
+
+    levels: tuple[str, ...] = ()
+    held: int = 0  # the value at which probability tables hold it
+
+    def columns(self, values: Values) -> Array:
+        return values[self.variable][:, None]
+
+
+class Binary(Predictor):
+    pass
+
+
+class Category(Predictor):
+    @property
+    def width(self) -> int:
+        return len(self.levels)
+
+    def columns(self, values: Values) -> Array:
+        return values[self.variable][:, None] == np.arange(self.width)
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Predictor):
+    center: float = 0.0
+    per: float = 1.0
+    # These three are in units of `per` from the centre, as the values are.
+    mean: float = 0.0
+    spread: float = 1.0
+    ceiling: float = math.inf  # past which adjusted rates raise no case
+
+    @property
+    def scale(self) -> float:
+        return self.spread
+
+    def in_own_units(self, values: Array) -> Array:
+        return self.center + self.per * values
+
+    def in_steps(self, numbers: Array) -> Array:
+        return (numbers - self.center) / self.per
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Factor):
+    """Whether a number has reached some value."""
+
+    cut: float
+
+    def columns(self, values: Values) -> Array:
+        return values[self.variable][:, None] >= self.cut
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Factor):
+    """What a natural cubic spline adds to a straight line, as uncorrelated columns of unit variance.
+
+    With a knot at each of a number's values, the spline can take any height at each.
+    """
+
+    knots: Array
+    log_from: tuple[float, float] | None  # the least value and an offset, if it is laid on a logarithm
+    mixing: Array
+
+    @classmethod
+    def of(cls, variable: str, values: Array, weights: Array) -> "Curve":
+        distinct, log_from = np.unique(values), None
+        if len(distinct) <= policy.MOST_VALUES_FREE:
+            knots = distinct
+        else:
+            mean, sd = weighted.mean_and_sd(values, weights)
+            if weights @ ((values - mean) / sd) ** 3 > policy.SKEWED * weights.sum():
+                above = values > distinct[0]
+                offset = weighted.quantiles(values[above] - distinct[0], weights[above], _KNOTS[:1])[0]
+                log_from = float(distinct[0]), float(offset)
+            knots = np.unique(weighted.quantiles(values, weights, _KNOTS))
+            if len(knots) < len(_KNOTS):  # many cases share a value
+                knots = np.quantile(distinct, _KNOTS)
+        basis = _spline_basis(values, knots, log_from) * np.sqrt(weights / weights.sum())[:, None]
+        # After a QR factoring, each later column is uncorrelated with the constant and the straight line.
+        inverse = np.linalg.pinv(np.linalg.qr(basis, mode="r"), rcond=1e-12)
+        return cls(variable, knots, log_from, inverse[:, 2:])
+
+    @property
+    def width(self) -> int:
+        return self.mixing.shape[1]
+
+    def columns(self, values: Values) -> Array:
+        return _spline_basis(values[self.variable], self.knots, self.log_from) @ self.mixing
+
+
+def _spline_basis(values: Array, knots: Array, log_from: tuple[float, float] | None) -> Array:
+    """A constant, the straight line, and then the rest (Hastie, Tibshirani and Friedman 2009, equation 5.4)."""
+
+    def position(x: Array) -> Array:
+        return x if log_from is None else np.log(np.maximum(x - log_from[0], 0) + log_from[1])
+
+    first, last = position(knots[[0, -1]])
+    at, marks = (position(values) - first) / (last - first), (position(knots[:-1]) - first) / (last - first)
+    # The difference of cubes, factored so that it keeps its digits far beyond the last knot.
+    past, beyond = np.maximum(at[:, None] - marks, 0), np.maximum(at[:, None] - 1, 0)
+    cubics = np.where(beyond > 0, past**2 + past * beyond + beyond**2, past**3 / (1 - marks))
+    line = (values - knots[0]) / (knots[-1] - knots[0])
+    return np.column_stack([np.ones(len(at)), line, *([at] if log_from else []), cubics[:, :-1] - cubics[:, -1:]])
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterMean(Factor):
+    """Each cluster's mean of a variable, less the overall mean. It stays put when a case is given another level."""
+
+    source: Predictor
+    table: Array  # by cluster, with a last row of zeros for a typical one
+
+    @classmethod
+    def of(cls, source: Predictor, values: Values, weights: Array) -> "ClusterMean":
+        cluster = values[CLUSTER]
+        totals = np.column_stack([np.bincount(cluster, weights * column) for column in source.columns(values).T])
+        sizes, overall = np.bincount(cluster, weights)[:, None], totals.sum(axis=0) / weights.sum()
+        means = np.where(sizes > 0, totals / np.maximum(sizes, 1e-300) - overall, 0)
+        return cls(CLUSTER, source, np.vstack([means, np.zeros_like(overall)]))
+
+    @property
+    def width(self) -> int:
+        return self.source.width
+
+    @property
+    def scale(self) -> float:
+        return self.source.scale
+
+    def columns(self, values: Values) -> Array:
+        return self.table[values[CLUSTER]]

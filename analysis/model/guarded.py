@@ -1,0 +1,127 @@
+"""The guarded model of one focus: the stated one, with what the cases show that it needs."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis import policy
+from analysis.model import weighted
+from analysis.model.encoders import ClusterMean, Number
+from analysis.model.model import Model
+from analysis.model.priors import added_term, least_sd
+from analysis.model.selection import select
+from analysis.results.schema.guards import Addition, Change
+from analysis.study.models import Safeguard
+
+# A prior this near the floor is left alone, so that a standardised number does not cost a second fit.
+_NEAR_ENOUGH = 0.9
+
+
+@dataclass(frozen=True)
+class Guarded:
+    model: Model
+    focus: str
+    additions: list[Addition]
+    candidates: int
+    waived: Collection[Safeguard]
+
+    def applies(self, safeguard: Safeguard) -> bool:
+        return safeguard not in self.waived
+
+    @property
+    def typical(self) -> bool:
+        """Whether verdicts and challenges set aside each cluster's own gap."""
+        return self.model.clusters is not None and self.applies(Safeguard.CLUSTER_GAPS)
+
+
+def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
+    """Any other focus counts as a control."""
+    steps = {
+        Safeguard.RANGE: _rise_within_range,
+        Safeguard.PRIORS: _wider_priors,
+        Safeguard.CLUSTER_MEANS: _cluster_mean,
+        Safeguard.CLUSTER_GAPS: _slope_by_cluster,
+    }
+    model, additions = stated, []
+    for safeguard, step in steps.items():
+        if safeguard not in waived:
+            model, added = step(model, focus)
+            additions += added
+    offered = {Change.CURVE: Safeguard.CURVES, Change.COMBINATION: Safeguard.COMBINATIONS}
+    if _has_small_mixed_clusters(model, focus):
+        offered[Change.CLUSTER_MEAN] = Safeguard.CLUSTER_MEANS
+    selection = select(model, focus, {kind for kind, safeguard in offered.items() if safeguard not in waived})
+    return Guarded(selection.model, focus, additions + selection.additions, selection.candidates, waived)
+
+
+def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    """No case is raised past the highest value, and a rise that would take most of them there is made smaller."""
+    number, values = model.design.predictors[focus], model.values[focus]
+    if not isinstance(number, Number):
+        return model, []
+    span, closest = np.ptp(values), np.diff(np.unique(values)).min()
+    fits = span >= 2 or closest > 1 - 1e-9
+    per = number.per if fits else _round_below(number.per * max(span / 3, closest))
+    stretch = number.per / per
+    restated = replace(
+        number, per=per, mean=number.mean * stretch, spread=number.spread * stretch, ceiling=values.max() * stretch
+    )
+    model = replace(
+        model, design=model.design.swapped({number: restated}), values=model.values | {focus: values * stretch}
+    )
+    return model, [] if per == number.per else [Addition(kind=Change.SMALLER_RISE, variables=[focus], value=per)]
+
+
+def _round_below(size: float) -> float:
+    power = math.floor(math.log10(size) + 1e-9)
+    return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= size * (1 + 1e-8))
+
+
+def _wider_priors(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    terms, additions = [], []
+    for term in model.design.terms:
+        floor = least_sd(model.design, term)
+        if focus not in term.variables and term.sd < _NEAR_ENOUGH * floor:
+            term = replace(term, sd=float(f"{floor:.2g}"), group=None)
+            additions.append(Addition(kind=Change.WIDER_PRIOR, variables=list(term.variables), value=term.sd))
+        terms.append(term)
+    return replace(model, design=replace(model.design, terms=tuple(terms))) if additions else model, additions
+
+
+def _varies_within_clusters(model: Model, focus: str) -> bool:
+    if not model.clusters:
+        return False
+    index, values = model.clusters.index, model.values[focus]
+    one_of_each = np.empty(model.clusters.count, values.dtype)
+    one_of_each[index] = values
+    return bool((values != one_of_each[index]).any())
+
+
+def _has_small_mixed_clusters(model: Model, focus: str) -> bool:
+    if not (model.clusters and _varies_within_clusters(model, focus)):
+        return False
+    sizes = np.bincount(model.clusters.index, model.trials)
+    return weighted.median(sizes, sizes) <= policy.SMALL_CLUSTER
+
+
+def _cluster_mean(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    """With it as a control, groups are compared within clusters alone (Mundlak 1978).
+
+    A focus that belongs to the cluster, as a defendant's race does to a trial, can only be compared between them.
+    """
+    if not _varies_within_clusters(model, focus):
+        return model, []
+    mean = ClusterMean.of(model.design.predictors[focus], model.values, model.trials)
+    if np.abs(mean.table).max() < 1e-9 * mean.scale:
+        return model, []
+    larger = replace(model, design=model.design.plus([added_term(mean)]))
+    return larger, [Addition(kind=Change.CLUSTER_MEAN, variables=[focus])]
+
+
+def _slope_by_cluster(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    """A focus with levels has its gap by cluster in the stated model already."""
+    if focus in model.varying or not _varies_within_clusters(model, focus):
+        return model, []
+    return replace(model, varying=(*model.varying, focus)), [Addition(kind=Change.CLUSTER_GAP, variables=[focus])]

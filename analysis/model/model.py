@@ -1,0 +1,118 @@
+"""A design with its cases, merged into distinct patterns, and the named blocks of its parameters."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.inference.clusters import Clusters, joint_columns
+from analysis.inference.likelihood import Array, Binomial, Matrix, distinct_rows
+from analysis.model.design import Design
+from analysis.model.encoders import CLUSTER, ClusterMean, Factor, Number, Values
+
+
+class Blocks(NamedTuple):
+    """Where each kind of parameter stands in a draw."""
+
+    coefficients: slice
+    cluster_effects: slice
+    cluster_sds: slice
+
+
+@dataclass(frozen=True)
+class Model:
+    design: Design
+    focus: tuple[str, ...]
+    values: dict[str, Array]  # with `CLUSTER` among them, if there are clusters
+    events: Array
+    trials: Array
+    varying: tuple[str, ...] = ()  # the variables whose effects vary between clusters
+
+    @cached_property
+    def data(self) -> Binomial:
+        return Binomial(self.design.matrix(self.values, len(self.trials)), self.events, self.trials)
+
+    @property
+    def has_both_outcomes(self) -> bool:
+        return bool(0 < self.events.sum() < self.trials.sum())
+
+    @cached_property
+    def clusters(self) -> Clusters | None:
+        if CLUSTER not in self.values:
+            return None
+        present, index = np.unique(self.values[CLUSTER], return_inverse=True)
+        sizes = [1, *(len(self.design.predictors[name].levels) or 1 for name in self.varying)]
+        return Clusters(index, len(present), np.repeat(np.arange(len(sizes)), sizes))
+
+    @property
+    def blocks(self) -> Blocks:
+        width, clusters = self.design.width, self.clusters
+        effects = width + (clusters.count * len(clusters.scales) if clusters else 0)
+        return Blocks(slice(0, width), slice(width, effects), slice(effects, None))
+
+    def effects(self, values: Values, rows: slice = slice(None), typical: bool = False) -> Matrix:
+        """The columns of the cluster effects. In a `typical` cluster the gaps are the overall ones."""
+        assert self.clusters
+        clusters = replace(self.clusters, index=self.clusters.index[rows])
+        slots, entries = [np.zeros_like(clusters.index)], [np.ones(len(clusters.index))]
+        for scale, name in enumerate(self.varying, 1):
+            predictor, first = self.design.predictors[name], np.searchsorted(clusters.scales, scale)
+            if isinstance(predictor, Number):
+                # A slope on a rise of one SD, so that its prior does not depend on the units.
+                slot, entry = slots[0], (values[name] - predictor.mean) / predictor.spread
+            else:
+                slot, entry = values[name], entries[0]
+            slots.append(first + slot)
+            entries.append(entry * (not typical))
+        return clusters.effects(slots, entries)
+
+    def joint_matrix(self, values: Values, rows: slice = slice(None), typical: bool = False) -> Matrix:
+        """The columns of the coefficients and effects, for these `rows` of the model if they had these `values`."""
+        X = self.design.matrix(values, len(self.trials[rows]))
+        return joint_columns(X, self.effects(values, rows, typical)) if self.clusters else X
+
+    @cached_property
+    def joint_data(self) -> Binomial:
+        return (
+            self.data.with_matrix(joint_columns(self.data.X, self.effects(self.values))) if self.clusters else self.data
+        )
+
+    def collapsed(self) -> "Model":
+        """With one row for each distinct pattern of covariates and cluster."""
+        first, group = distinct_rows([self.values[name] for name in sorted(self.values)], len(self.trials))
+        return replace(
+            self.subset(first), events=np.bincount(group, self.events), trials=np.bincount(group, self.trials)
+        )
+
+    def subset(self, rows: Array) -> "Model":
+        values = {name: column[rows] for name, column in self.values.items()}
+        return replace(self, values=values, events=self.events[rows], trials=self.trials[rows])
+
+    def with_rows(self, values: Values, events: Array, trials: Array) -> "Model":
+        """With more cases, which move the clusters' means too."""
+        joined = {name: np.concatenate([column, values[name]]) for name, column in self.values.items()}
+        events, trials = np.concatenate([self.events, events]), np.concatenate([self.trials, trials])
+        means = (factor for term in self.design.terms for factor in term.factors if isinstance(factor, ClusterMean))
+        fresh: dict[Factor, Factor] = {mean: ClusterMean.of(mean.source, joined, trials) for mean in means}
+        return Model(self.design.swapped(fresh), self.focus, joined, events, trials, self.varying).collapsed()
+
+    def without(self, names: Iterable[str]) -> "Model":
+        """The same cases, with these variables and all that is made from them left out."""
+        dropped = set(names)
+        values = {name: column for name, column in self.values.items() if name not in dropped}
+        focus, varying = (tuple(name for name in kept if name not in dropped) for kept in (self.focus, self.varying))
+        return Model(self.design.without(dropped), focus, values, self.events, self.trials, varying).collapsed()
+
+    def unclustered(self) -> "Model":
+        """For a design with no cluster means."""
+        return replace(self, values={name: column for name, column in self.values.items() if name != CLUSTER})
+
+    def tally(self, *names: str) -> tuple[Array, Array]:
+        """Cases and events in each cell of these variables."""
+        shape = [len(self.design.predictors[name].levels) for name in names]
+        cell = np.ravel_multi_index([self.values[name] for name in names], shape)
+        cases, events = (np.bincount(cell, counts, math.prod(shape)) for counts in (self.trials, self.events))
+        return cases.astype(int).reshape(shape), events.astype(int).reshape(shape)

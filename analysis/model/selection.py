@@ -1,0 +1,172 @@
+"""Double selection (Belloni, Chernozhukov and Hansen 2014) of curves, steps and combinations of the controls.
+
+A term that is left out biases the focus only if it bears on both the outcome and the focus. Looking for it
+in both models finds it even where it is weak in one of them. Terms are added one at a time, and each that
+is added can be combined further, so that a curve may differ by group and three controls may act together.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from analysis import limits, policy
+from analysis.model import weighted
+from analysis.model.design import Term
+from analysis.model.encoders import ClusterMean, Curve, Factor, Number, Step
+from analysis.model.model import Model
+from analysis.model.priors import added_term
+from analysis.model.working import Statistic, WorkingModel, controls_of, fit_working_models, score_tests
+from analysis.results.schema.guards import Addition, Change
+
+MOST_ADDED = 16
+_MOST_REJECTED = 12
+_MOST_FACTORS = 3
+_MOST_COLUMNS = 200  # of one candidate
+_MOST_COMBINED = 50  # controls, whose pairs grow as the square
+# The best of all of a number's cuts is about as far out as the best of this many independent tests.
+_LOOKS_FOR_A_STEP = 30
+
+
+@dataclass(frozen=True)
+class Candidate:
+    kind: Change
+    terms: tuple[Term, ...]  # the last is the one that it is named for; any others are its missing parts
+    value: float | None = None
+    looks: int = 1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    log_p: float
+    needed_by: Literal["outcome", "focus", "both"]
+
+    @classmethod
+    def of(cls, candidate: Candidate, statistics: list[Statistic]) -> "Evidence":
+        outcome = statistics[0].log_p + math.log(candidate.looks)
+        if candidate.kind is Change.CLUSTER_MEAN:
+            return cls(outcome, "outcome")
+        focus = min(one.log_p for one in statistics[1:]) + math.log(candidate.looks * len(statistics[1:]))
+        # Were it needed by neither, both p-values would be this small with the square of the larger as their chance.
+        options = cls(2 * min(0, max(outcome, focus)), "both"), cls(outcome, "outcome"), cls(focus, "focus")
+        return min(options, key=lambda option: option.log_p)
+
+
+@dataclass(frozen=True)
+class Selection:
+    model: Model
+    additions: list[Addition]
+    candidates: int
+
+
+def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
+    """Add terms of these kinds while the least p-value is below `SELECTION_P` over the number of candidates."""
+    if len(model.design.predictors) < 2 or not kinds:
+        return Selection(model, [], 0)
+    working = fit_working_models(model, focus)
+    menu, first_count = _Menu(model, focus, kinds, working), None
+    additions: list[Addition] = []
+    while len(additions) < MOST_ADDED and (candidates := menu.candidates(model, working)):
+        first_count = first_count or len(candidates)
+        threshold = math.log(policy.SELECTION_P / len(candidates))
+        scores = score_tests(model, working, [candidate.terms for candidate in candidates])
+        ranked = sorted(zip(candidates, scores, strict=True), key=lambda pair: Evidence.of(*pair).log_p)
+        for candidate, statistics in ranked[:_MOST_REJECTED]:
+            evidence = Evidence.of(candidate, statistics)
+            if evidence.log_p >= threshold:
+                return Selection(model, additions, first_count)
+            larger = replace(model, design=model.design.plus(candidate.terms))
+            refitted = fit_working_models(larger, focus, working)
+            # A score test is easily misled by one surprising case, so the likelihood ratio must confirm it.
+            ratios = [
+                Statistic(old.deviance - new.deviance, statistic.freedom)
+                for old, new, statistic in zip(working, refitted, statistics, strict=True)
+            ]
+            if Evidence.of(candidate, ratios).log_p < threshold:
+                model, working = larger, refitted
+                additions.append(_described(candidate, evidence))
+                break
+        else:
+            break
+    return Selection(model, additions, first_count or 0)
+
+
+def _described(candidate: Candidate, evidence: Evidence) -> Addition:
+    return Addition(
+        kind=candidate.kind,
+        variables=list(candidate.terms[-1].sources),
+        value=candidate.value,
+        needed_by=evidence.needed_by,
+        p=math.exp(evidence.log_p),
+    )
+
+
+class _Menu:
+    """The terms that could be added to a model next."""
+
+    def __init__(self, model: Model, focus: str, kinds: set[Change], working: list[WorkingModel]):
+        self._kinds, controls = kinds, [p for name, p in model.design.predictors.items() if name != focus]
+        self._combined = _strongest(model, focus, working)
+        numbers = {p: len(np.unique(model.values[p.variable])) for p in controls if isinstance(p, Number)}
+        self._stepped = [p for p, distinct in numbers.items() if distinct > policy.MOST_VALUES_FREE]
+        self._fixed: list[Candidate] = []
+        if Change.CURVE in kinds:
+            curved = (p.variable for p, distinct in numbers.items() if distinct > 2)
+            curves = (Curve.of(name, model.values[name], model.trials) for name in curved)
+            self._fixed += [Candidate(Change.CURVE, (added_term(curve),)) for curve in curves]
+        if Change.CLUSTER_MEAN in kinds:
+            means = (ClusterMean.of(control, model.values, model.trials) for control in controls)
+            self._fixed += [Candidate(Change.CLUSTER_MEAN, (added_term(mean),)) for mean in means]
+
+    def candidates(self, model: Model, working: list[WorkingModel]) -> list[Candidate]:
+        present = {frozenset(term.factors) for term in model.design.terms}
+        found = [one for one in self._fixed if frozenset(one.terms[-1].factors) not in present]
+        if Change.CURVE in self._kinds:
+            found += self._steps(model, working)
+        if Change.COMBINATION in self._kinds:
+            found += self._combinations(model, present)
+        room = min(limits.MODEL_COLUMNS, limits.MODEL_CELLS // len(model.trials)) - model.design.width
+        return [one for one in found if sum(term.width for term in one.terms) <= min(room, _MOST_COLUMNS)]
+
+    def _steps(self, model: Model, working: list[WorkingModel]) -> Iterator[Candidate]:
+        """For each number, at the cut that each working model likes best."""
+        for number in self._stepped:
+            gaps = filter(None, (one.best_cut(model.values[number.variable]) for one in working))
+            for gap in dict.fromkeys(gaps):
+                value = weighted.roundest(*(float(f"{x:.12g}") for x in number.in_own_units(np.array(gap))))
+                step = added_term(Step(number.variable, sum(gap) / 2))
+                yield Candidate(Change.STEP, (step,), value, _LOOKS_FOR_A_STEP)
+
+    def _combinations(self, model: Model, present: set[frozenset[Factor]]) -> Iterator[Candidate]:
+        """Each term of the controls times one more, with the smaller products that make its coding immaterial."""
+        terms = [term for term in model.design.terms if term.factors and set(term.variables) <= self._combined]
+        singles, seen = [term.factors[0] for term in terms if len(term.factors) == 1], set(present)
+        for term in terms:
+            for single in singles if len(term.factors) < _MOST_FACTORS else ():
+                factors = (*term.factors, single)
+                if single.variable not in term.variables and frozenset(factors) not in seen:
+                    seen.add(frozenset(factors))
+                    parts = (part for size in range(2, len(factors) + 1) for part in combinations(factors, size))
+                    missing = tuple(added_term(*part) for part in parts if frozenset(part) not in present)
+                    yield Candidate(Change.COMBINATION, missing)
+
+
+def _strongest(model: Model, focus: str, working: list[WorkingModel]) -> set[str]:
+    """The controls whose combinations are tried: those that move the outcome's or the focus's log odds most."""
+    controls = [name for name in model.design.predictors if name != focus]
+    if len(controls) <= _MOST_COMBINED:
+        return set(controls)
+    designs = [model.design] + [controls_of(model.design, focus)] * len(working[1:])
+
+    def strength(name: str) -> float:
+        parts = (
+            one.data.X[:, own] @ one.beta[own]
+            for one, design in zip(working, designs, strict=True)
+            for own in [design.involving(name)]
+        )
+        return max(weighted.mean_and_sd(part, model.trials)[1] for part in parts)
+
+    return set(sorted(controls, key=strength, reverse=True)[:_MOST_COMBINED])

@@ -1,0 +1,133 @@
+"""The working models of double selection: one of the outcome, and some of the focus.
+
+For new columns Z beside a fitted X, with residuals r, weights W and prior precisions P and P_Z,
+
+    U = Zᵀr,    V = ZᵀWZ − ZᵀWX (XᵀWX + P)⁻¹ XᵀWZ,    score statistic = Uᵀ (V + P_Z)⁻¹ U.
+
+Its degrees of freedom are the trace of V (V + P_Z)⁻¹: the directions of Z that the cases inform.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtrc
+
+from analysis import policy
+from analysis.inference.likelihood import Array, Binomial, covariance_root, find_mode, row_blocks
+from analysis.model import weighted
+from analysis.model.design import Design, Term
+from analysis.model.encoders import CLUSTER
+from analysis.model.model import Model
+from analysis.model.priors import loose_sd
+
+# A focus with more levels than this is modelled through its commonest.
+_MOST_LEVELS_MODELLED = 12
+_MOST_CUTS = 2_000
+_ROWS_AT_ONCE = 4_096
+
+
+class Statistic(NamedTuple):
+    chi_squared: float
+    freedom: float
+
+    @property
+    def log_p(self) -> float:
+        p = chdtrc(self.freedom, max(self.chi_squared, 0))
+        return math.log(p) if p > 1e-300 else -self.chi_squared / 2
+
+
+@dataclass(frozen=True)
+class WorkingModel:
+    data: Binomial
+    prior_sd: Array
+    beta: Array
+    root: Array  # of the coefficients' covariance
+    residuals: Array
+    weights: Array
+    deviance: float  # with the prior's penalty
+
+    @classmethod
+    def fit(cls, data: Binomial, prior_sd: Array, start: Array | None = None) -> "WorkingModel":
+        precision = np.diag(prior_sd**-2)
+        start = None if start is None else np.pad(start, (0, len(prior_sd) - len(start)))
+        mode = find_mode(data, precision, start, tolerance=1e-3)
+        eta = data.X @ mode.beta
+        deviance = ((mode.beta / prior_sd) ** 2).sum() - 2 * data.log_likelihood(eta)
+        root = covariance_root(mode.information + precision)
+        return cls(data, prior_sd, mode.beta, root, *data.residuals_and_weights(eta), float(deviance))
+
+    def best_cut(self, values: Array) -> tuple[float, float] | None:
+        """The two neighbouring values between which a step has the largest score statistic."""
+        band = weighted.bands(values, self.data.trials, _MOST_CUTS)
+        member = sparse.csr_array((self.weights, (band, np.arange(len(band)))))
+        below, score, information = (
+            np.cumsum(np.bincount(band, part))[:-1] for part in (self.data.trials, self.residuals, self.weights)
+        )
+        explained = ((np.cumsum(member @ self.data.X, axis=0)[:-1] @ self.root) ** 2).sum(axis=1)
+        statistic = score**2 / (np.maximum(information - explained, 0) + policy.ADDED_SD**-2)
+        allowed = np.minimum(below, self.data.trials.sum() - below) >= policy.FEWEST_BESIDE_A_STEP
+        if not allowed.any():
+            return None
+        lower = band <= np.argmax(np.where(allowed, statistic, -1))
+        return float(values[lower].max()), float(values[~lower].min())
+
+
+def focus_indicators(model: Model, focus: str) -> list[Array]:
+    """Yes/no views of the focus: each level against the rest, or a number above its first and second tercile."""
+    values, levels = model.values[focus], model.design.predictors[focus].levels
+    if not levels:
+        band = weighted.bands(values, model.trials, 3)
+        return [band > cut for cut in range(band.max())]
+    commonest = np.argsort(-np.bincount(values, model.trials), kind="stable")
+    return [values == level for level in commonest[: 1 if len(levels) == 2 else _MOST_LEVELS_MODELLED]]
+
+
+def controls_of(design: Design, focus: str) -> Design:
+    """For a model of the focus. Its own cluster mean would give it away, and the others' do not confound it."""
+    design = design.without([focus])
+    return replace(design, terms=tuple(term for term in design.terms if CLUSTER not in term.variables))
+
+
+def fit_working_models(model: Model, focus: str, before: list[WorkingModel] | None = None) -> list[WorkingModel]:
+    """The outcome's model first. `before` are the same models with fewer terms, to start from."""
+    controls = controls_of(model.design, focus)
+    X, sd = controls.matrix(model.values, len(model.trials)), loose_sd(controls)
+    problems = [(model.data, loose_sd(model.design))]
+    problems += [(Binomial(X, model.trials * yes, model.trials), sd) for yes in focus_indicators(model, focus)]
+    return [WorkingModel.fit(*problem, before[i].beta if before else None) for i, problem in enumerate(problems)]
+
+
+def score_tests(model: Model, working: list[WorkingModel], offers: list[tuple[Term, ...]]) -> list[list[Statistic]]:
+    """For each group of terms on offer, its statistic in each working model."""
+    offered = Design({}, tuple(dict.fromkeys(term for terms in offers for term in terms)))
+    positions, prior_sd = np.arange(offered.width), offered.prior_sd
+    columns = [np.concatenate([positions[offered.layout[term]] for term in terms]) for terms in offers]
+    wide = [index for index, own in enumerate(columns) if len(own) > 1]
+    scores, squares = np.zeros((2, len(working), offered.width))
+    crossed = [np.zeros((offered.width, len(one.beta))) for one in working]
+    grams = {index: np.zeros((len(working), len(columns[index]), len(columns[index]))) for index in wide}
+    for rows in row_blocks(len(model.trials), 2**16 // _ROWS_AT_ONCE):
+        Z = offered.matrix({name: values[rows] for name, values in model.values.items()}, len(model.trials[rows]))
+        weights = np.array([one.weights[rows] for one in working])
+        scores += np.array([one.residuals[rows] for one in working]) @ Z
+        squares += weights @ Z**2
+        for total, one in zip(crossed, working, strict=True):
+            total += Z.T @ (one.data.X[rows] * one.weights[rows, None])
+        for index in wide:
+            own = Z[:, columns[index]]
+            grams[index] += (own.T * weights[:, None]) @ own
+    explained = [total @ one.root for total, one in zip(crossed, working, strict=True)]
+
+    def statistic(index: int, which: int) -> Statistic:
+        own, sd = columns[index], prior_sd[columns[index]]
+        gram = grams[index][which] if index in grams else squares[which, own][None]
+        # In units of the prior SDs, P_Z is the identity.
+        information, axes = np.linalg.eigh((gram - explained[which][own] @ explained[which][own].T) * sd * sd[:, None])
+        information = np.maximum(information, 0)
+        chi_squared = ((scores[which, own] * sd @ axes) ** 2 / (information + 1)).sum()
+        return Statistic(float(chi_squared), max(1.0, float((information / (information + 1)).sum())))
+
+    return [[statistic(index, which) for which in range(len(working))] for index in range(len(offers))]

@@ -1,0 +1,57 @@
+"""Every threshold that decides a verdict or a caution, each with its reason. `limits` has those on size."""
+
+# --- Verdicts ---
+
+# The posterior probability of a finding's direction: where its 99% and its 95% interval leave out no effect.
+CLEAR = 0.995
+MODEST = 0.975
+# The two-sided p-values that match them.
+CLEAR_P = 0.01
+MODEST_P = 0.05
+# Up to six levels make at most 15 pairs. Beyond that, correcting for every pair would hide a real outlier.
+MOST_LEVELS_FOR_PAIRS = 6
+# Below this share of the focus's variation left by the controls, a comparison is nearly all extrapolation.
+LEAST_OVERLAP = 0.05
+# A gap is said to vary only on evidence that would be clear, since it is a second claim beside the finding.
+VARIATION_P = 0.01
+# Where a 90% interval for the difference between two groups of jurors leaves out zero.
+JURY_CERTAINTY = 0.95
+
+# --- The guarded model ---
+
+# On the log odds of a level, or of a rise of one SD. A tighter prior leaves part of a strong control to the focus.
+LEAST_CONTROL_SD = 2.0
+# The prior SD of an added term, on the same scale: wide enough not to hold it back, and finite under separation.
+ADDED_SD = 5.0
+# The chance, over all the candidates together, of adding a term that a model does not need.
+SELECTION_P = 0.01
+# A number with this few values gets a free effect for each. One with more gets a spline, and may get steps.
+MOST_VALUES_FREE = 6
+# Above this skewness, a spline is laid on the number's logarithm, where its knots are evenly spread.
+SKEWED = 1.0
+# A step needs this many cases on each side to be estimated, and to give away no one person's value.
+FEWEST_BESIDE_A_STEP = 10
+# In clusters larger than this, each cluster's own effect absorbs its mix of controls.
+SMALL_CLUSTER = 50
+
+# --- Cautions ---
+
+# A cell with fewer cases is called sparse, and a covariate that sets apart fewer is not used as a yardstick.
+SPARSE_CASES = 10
+# With fewer clusters, their SDs lean on the prior and cluster-robust errors are rough.
+FEW_CLUSTERS = 30
+# The mean of fewer cases would give their own values away.
+FEWEST_FOR_A_MEAN = 5
+# A level is a stretch for a case if its chance is below both this and a quarter of the level's share.
+RARE_CHANCE = 0.05
+# Extrapolation is mentioned once it would print as 1% of the cases.
+LEAST_EXTRAPOLATION = 0.005
+# With fewer cases of a level, a model of who has it says little.
+FEWEST_TO_JUDGE_OVERLAP = 30
+# The least weight of the data in a direction that they decide, mostly decide, and inform at all.
+DATA_DECIDE, DATA_LEAD, DATA_INFORM = 0.9, 0.5, 1e-9
+
+# --- The two papers ---
+
+# Weiss et al. (1999) call a coefficient significant when its sign has this posterior probability.
+WEISS_SIGNIFICANT = 0.95

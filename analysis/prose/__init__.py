@@ -1,1 +1,0 @@
-"""Results in words, through the Jinja templates."""

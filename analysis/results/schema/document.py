@@ -1,0 +1,121 @@
+"""The top level of `results.json`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from analysis.results.schema.base import Shape, optional
+from analysis.results.schema.cases import FileStep
+from analysis.results.schema.estimates import Estimate
+from analysis.results.schema.juries import JuryDetails
+from analysis.results.schema.regression import Regression
+
+FORMAT = 2
+# In a platform, where two machines cannot be told apart.
+UNIDENTIFIED = "unidentified"
+
+
+class InputFile(Shape):
+    """A file that the results were made from."""
+
+    file: str
+    """Its name."""
+    sha256: str
+    """The digest of its bytes."""
+
+
+class Provenance(Shape):
+    """What the results were made from, and with."""
+
+    study: InputFile
+    """The study file."""
+    data: list[InputFile]
+    """The case files."""
+    settings: dict[str, Any]
+    """The study as it was understood, without its defaults, seed, pages or any local path."""
+    seed: int
+    """Of every random draw."""
+    versions: dict[str, str]
+    """Of Python and the packages. `code` is a digest of the source that computes the results."""
+    platform: str
+    """The system and processor, with a digest of the arithmetic routines that it selected."""
+    command: str
+    """What rebuilds the report."""
+
+
+class Counts(Shape):
+    """The size of an analysis."""
+
+    cases: int
+    """Complete cases, or trials."""
+    events: int
+    """Events, or convictions."""
+
+
+class Outcome(Shape):
+    """From the study file."""
+
+    column: str
+    """The column of outcomes."""
+    event: list[str]
+    """The values that count as the event."""
+    label: str | None
+    """What the report calls the event."""
+
+
+class Common(Shape):
+    format: Literal[2] = 2
+    """The version of this format."""
+    migrated_from: Literal[1] | None = optional()
+    """The format that the file was written in, if it is older. Its verdicts then follow an earlier rule."""
+    title: str
+    """From the study file."""
+    source: str | None
+    """Likewise."""
+    author: list[str]
+    """Likewise."""
+    date: str | None
+    """Likewise."""
+    synthetic: bool
+    """Whether the cases are simulated."""
+    analyses: dict[str, Counts]
+    """By name. A jury study's one analysis is `juries`."""
+    provenance: Provenance
+    """The inputs and software."""
+    estimates: list[Estimate]
+    """The records. A contrast has one in each direction."""
+
+
+class RegressionResults(Common):
+    """The results of a regression study."""
+
+    kind: Literal["regression"] = "regression"
+    """The kind of study."""
+    outcome: Outcome
+    """What counts as the event."""
+    files: list[FileStep]
+    """The rows of each file, and what each join matched."""
+    challenged: bool
+    """False if the challenges were not run."""
+    details: dict[str, Regression]
+    """For each analysis."""
+
+
+class JuryResults(Common):
+    """The results of a jury study."""
+
+    kind: Literal["juries"] = "juries"
+    """The kind of study."""
+    details: dict[str, JuryDetails]
+    """Under `juries`."""
+
+
+Document = RegressionResults | JuryResults
+
+
+def adapter() -> TypeAdapter[Document]:
+    return TypeAdapter(Annotated[Document, Field(discriminator="kind")])
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **adapter().json_schema()}

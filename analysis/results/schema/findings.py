@@ -1,0 +1,304 @@
+"""A finding: its verdict, each check that the verdict rests on, and its answers to the challenges."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from typing import Any, Literal, Self
+
+from analysis import policy
+from analysis.results.schema.base import Shape
+from analysis.results.schema.challenges import (
+    ClustersAnswer,
+    ModelsAnswer,
+    OmittedAnswer,
+    PriorAnswer,
+    RecodingAnswer,
+    UnknownsAnswer,
+)
+from analysis.results.schema.estimates import Contrast, Estimate, Figures
+from analysis.results.schema.kinds import Kind, Method
+
+Direction = Literal["higher", "lower"]
+
+
+class Verdict(StrEnum):
+    INCONCLUSIVE = auto()
+    MODEST = auto()
+    CLEAR = auto()
+
+    @property
+    def firmness(self) -> int:
+        return list(Verdict).index(self)
+
+    @classmethod
+    def of_certainty(cls, certainty: float) -> "Verdict":
+        return cls.CLEAR if certainty >= policy.CLEAR else cls.MODEST if certainty > policy.MODEST else cls.INCONCLUSIVE
+
+    @classmethod
+    def of_p(cls, p: float, agrees: bool = True) -> "Verdict":
+        """A test that leans the other way supports nothing."""
+        if not agrees:
+            return cls.INCONCLUSIVE
+        return cls.CLEAR if p <= policy.CLEAR_P else cls.MODEST if p < policy.MODEST_P else cls.INCONCLUSIVE
+
+
+class Check(Shape):
+    """One of the checks of which the weakest gives the verdict."""
+
+    allows: Verdict
+    """The firmest verdict that it allows."""
+
+
+class PosteriorCheck(Check):
+    """The posterior on complete cases."""
+
+    direction: Direction
+    """Of the rate of `at` against that of `versus`."""
+    certainty: float
+    """That direction's probability: the lesser of those from the difference and from the deciding contrast."""
+
+
+class ExactCheck(Check):
+    """An exact test, or its counterpart with controls."""
+
+    test: Literal["fisher", "saddlepoint"]
+    """Fisher's test where there is nothing to adjust for, and otherwise a score test with saddlepoint tails."""
+    p: float
+    """Two-sided."""
+    agrees: bool
+    """Whether it leans the same way as the posterior."""
+
+
+class ImputedCheck(Check):
+    """The guarded model with missing controls imputed."""
+
+    cases: int
+    """The cases that imputing brings back."""
+    imputations: int
+    """The number of completed data sets."""
+    figures: Figures
+    """The deciding contrast, from normal approximations pooled by Rubin's rules."""
+    p: float
+    """Two-sided, with Holm's correction over the focus's comparisons."""
+    agrees: bool
+    """Whether it points the same way as the complete cases."""
+
+
+class MultiplicityCheck(Check):
+    """Holm's correction over the comparisons of one focus."""
+
+    comparisons: int
+    """Their number."""
+    uncorrected_p: float
+    """The p-value before the correction."""
+
+
+class OverlapCheck(Check):
+    """Whether the controls leave anything to compare."""
+
+    share: float
+    """The share of the focus's variation that the controls do not predict."""
+
+
+class Cause(StrEnum):
+    OVERLAP = auto()
+    POSTERIOR = auto()
+    IMPUTED = auto()
+    EXACT = auto()
+    MULTIPLICITY = auto()
+
+
+class Departure(Shape):
+    """How a verdict differs from that of the stated model."""
+
+    change: Literal["disappears", "weakens", "appears", "strengthens", "reverses"]
+    """What happens to the stated model's gap."""
+    cause: Cause
+    """The check that brings it about. `posterior` means the guarded model's additions."""
+
+
+class Checks(Shape):
+    """A check is null where it does not apply, or is waived."""
+
+    posterior: PosteriorCheck
+    """Always there."""
+    exact: ExactCheck | None = None
+    """Guards against few events."""
+    imputed: ImputedCheck | None = None
+    """Where some cases lack a control."""
+    multiplicity: MultiplicityCheck | None = None
+    """Where a focus has several comparisons."""
+    overlap: OverlapCheck | None = None
+    """Where there are controls."""
+
+    def _weakest(self) -> tuple[Verdict, Cause]:
+        """With the first check that allows no more."""
+        allowed = [(check.allows, cause) for cause in Cause if (check := getattr(self, cause))]
+        return min(allowed, key=lambda pair: pair[0].firmness)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._weakest()[0]
+
+    def conclusions(self, stated: PosteriorCheck) -> dict[str, Any]:
+        """The fields of a finding that follow from its checks."""
+        (verdict, cause), direction = self._weakest(), self.posterior.direction
+        before, after, departure = stated.allows.firmness, verdict.firmness, None
+        if before and after and stated.direction != direction:
+            departure = Departure(change="reverses", cause=Cause.POSTERIOR)
+        elif after > before:
+            departure = Departure(change="strengthens" if before else "appears", cause=Cause.POSTERIOR)
+        elif after < before:
+            departure = Departure(change="weakens" if after else "disappears", cause=cause)
+        limited = verdict is not self.posterior.allows or (cause is Cause.OVERLAP and verdict is not Verdict.CLEAR)
+        return {
+            "verdict": verdict,
+            "direction": direction,
+            "departure": departure,
+            "limited_by": cause if limited else None,
+        }
+
+
+class RawCounts(Shape):
+    """The two groups as they are."""
+
+    events: tuple[int, int]
+    """Of `at`, then of `versus`."""
+    cases: tuple[int, int]
+    """Likewise."""
+    risk_ratio: float | None
+    """The ratio of their rates."""
+    fisher_p: float
+    """Fisher's two-sided test, which ignores controls and clusters."""
+    opposes: bool
+    """Whether the raw gap runs against the adjusted one."""
+    beyond_chance: bool
+    """Whether Fisher's p is under 0.05."""
+
+    @classmethod
+    def of(cls, events: tuple[int, int], cases: tuple[int, int], fisher_p: float, direction: Direction) -> Self:
+        first, second = events[0] / cases[0], events[1] / cases[1]
+        return cls(
+            events=events,
+            cases=cases,
+            risk_ratio=first / second if second else None,
+            fisher_p=fisher_p,
+            opposes=first < second if direction == "higher" else first > second,
+            beyond_chance=fisher_p < policy.MODEST_P,
+        )
+
+
+class Stratum(Shape):
+    """The gap at one value of a variable that the focus interacts with."""
+
+    value: str | float
+    """That level, or a low or high value of a number."""
+    odds_ratio: Figures
+    """There, averaged over any other such variables."""
+    p: float
+    """Of no gap there, with Holm's correction over the strata. With imputations, the larger of theirs and this."""
+    direction: Direction | None
+    """If that p is under 0.05."""
+    events: tuple[int, int] | None
+    """The two groups' events there."""
+    cases: tuple[int, int] | None
+    """And their cases."""
+
+    @staticmethod
+    def direction_of(odds_ratio: Figures, p: float) -> Direction | None:
+        return None if p >= policy.MODEST_P else "higher" if odds_ratio.span[1] > 1 else "lower"
+
+
+class Variation(Shape):
+    """Whether the gap changes with a variable that the focus interacts with."""
+
+    variable: str
+    """That variable."""
+    p: float
+    """A Wald test of one odds ratio throughout, with Holm's correction over all such tests of the focus."""
+    varies: bool
+    """Whether that p is at most 0.01."""
+    reverses: bool
+    """Whether it varies, and is established in one stratum against the finding or against another stratum."""
+    usual: Direction
+    """The direction of the finding or, without one, of most strata in which a gap is established."""
+    strata: list[Stratum]
+    """Each level of the variable."""
+
+    @classmethod
+    def of(cls, variable: str, p: float, strata: list[Stratum], direction: Direction, established: bool) -> Self:
+        """`direction` and `established` are the finding's."""
+        seen, varies = Counter(one.direction for one in strata if one.direction), p <= policy.VARIATION_P
+        usual = direction if established else max([direction, *seen], key=lambda side: seen[side])
+        reverses = varies and any(side != usual for side in seen)
+        return cls(variable=variable, p=p, varies=varies, reverses=reverses, usual=usual, strata=strata)
+
+
+class Finding(Contrast):
+    """One level of a focus against another or against the rest, or a rise in a focus number."""
+
+    verdict: Verdict
+    """The weakest that its checks allow."""
+    direction: Direction
+    """Of the adjusted rate of `at` against that of `versus`, whatever the verdict."""
+    p_value: float | None
+    """Adjusted for the controls and, by Holm's method, for the other comparisons. Null only from format 1."""
+    contrast: Kind
+    """The quantity that decides it, and that the challenges test."""
+    checks: Checks
+    """What the verdict rests on."""
+    stated: PosteriorCheck
+    """What the stated model alone would say."""
+    departure: Departure | None = None
+    """Null if that is the same."""
+    limited_by: Cause | None = None
+    """The check that allows less than the guarded posterior does, or that finds no overlap."""
+    against_rest: bool = False
+    """Whether `versus` stands for all the other levels together."""
+    raw: RawCounts | None
+    """Null for a number."""
+    firmer_in_these_clusters: bool
+    """Whether the gap in the clusters at hand is firmer than the verdict, whose doubt is then about others."""
+    variation: list[Variation] = []
+    """For each variable that the focus interacts with."""
+    prior: PriorAnswer | None = None
+    """This and the answers below are null where the challenge does not apply, or was not run."""
+    omitted: OmittedAnswer | None = None
+    """The E-value."""
+    models: ModelsAnswer | None = None
+    """Other choices of controls."""
+    recoding: RecodingAnswer | None = None
+    """Outcomes recoded."""
+    clusters_left_out: ClustersAnswer | None = None
+    """With a finding and three or more clusters."""
+    unknowns: UnknownsAnswer | None = None
+    """Cases of unknown group or outcome."""
+
+    @property
+    def established(self) -> bool:
+        return self.verdict is not Verdict.INCONCLUSIVE
+
+    @property
+    def varies(self) -> bool:
+        return any(one.varies for one in self.variation)
+
+    def records(self, analysis: str, synthetic: bool = False) -> Iterator[Estimate]:
+        """The answers that are records too, so that a page can quote them. Each is there in both directions."""
+        quotable: list[tuple[Contrast, Figures, Figures]] = []
+        for curve in [self.prior.own, *self.prior.conditional] if self.prior else []:
+            quotable.append((curve, curve.tipping_point, curve.tipping_point))
+        if self.omitted:
+            quotable.append((self, self.omitted.e_value, self.omitted.e_value))
+        if self.recoding:
+            quotable.append((self, self.recoding.outcomes, self.recoding.outcomes))
+        if self.unknowns and self.unknowns.raw_bounds:
+            quotable.append((self, *self.unknowns.raw_bounds))
+        source = {"analysis": analysis, "method": Method.SAMPLED, "synthetic": synthetic or None}
+        for contrast, forward, backward in quotable:
+            yield Estimate(**source, **contrast.identity, **vars(forward))
+            if contrast.term in contrast.at and contrast.versus:
+                yield Estimate(**source, **contrast.opposite().identity, **vars(backward))
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.direction == "higher" else -1

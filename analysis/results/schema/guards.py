@@ -1,0 +1,94 @@
+"""What the guarded model adds to the stated one, and why."""
+
+from enum import StrEnum, auto
+from typing import Literal
+
+from analysis.results.schema.base import Shape, optional
+from analysis.results.schema.challenges import FitAnswer, OverlapAnswer
+from analysis.results.schema.estimates import Figures
+
+
+class Change(StrEnum):
+    WIDER_PRIOR = auto()
+    CURVE = auto()
+    STEP = auto()
+    COMBINATION = auto()
+    CLUSTER_MEAN = auto()
+    CLUSTER_GAP = auto()
+    SMALLER_RISE = auto()
+
+
+class Addition(Shape):
+    """One way in which the guarded model differs from the stated one."""
+
+    kind: Change
+    """Which. `cluster_gap` lets a number's slope vary by cluster."""
+    variables: list[str]
+    """Those that it concerns. The intercept has none."""
+    value: float | None = optional()
+    """The new prior SD, the value at which a step begins, or the new rise."""
+    needed_by: Literal["outcome", "focus", "both"] | None = optional()
+    """For a term that was selected, the model that showed the need."""
+    p: float | None = optional()
+    """And the p-value by which it was selected."""
+
+
+class CurveShape(Shape):
+    """The odds at each value of a control, against those at the middle of the range shown."""
+
+    variable: str
+    """The control."""
+    values: list[float]
+    """Evenly spaced, over the range that holds most cases."""
+    odds_ratios: list[Figures]
+    """In the guarded model."""
+    stated: list[Figures]
+    """In the stated model."""
+
+
+class Diagnostics(Shape):
+    """The sampler's checks."""
+
+    chains: int
+    """The number of chains."""
+    draws: int
+    """The draws kept, over all chains."""
+    thinning: int
+    """The iterations for each draw kept."""
+    steps: int
+    """The steps of each path. Zero means independent proposals."""
+    precision: Literal["single", "double"]
+    """Of the arithmetic."""
+    bulk_ess: float
+    """The least over the coefficients."""
+    tail_ess: float
+    """Likewise."""
+    rhat: float
+    """The largest rank-normalised split R-hat over the coefficients."""
+    quantities: int
+    """The number of reported quantities that were checked."""
+    quantity_ess: float
+    """Their least ESS."""
+    quantity_rhat: float
+    """Their largest plain split R-hat."""
+
+
+class Guard(Shape):
+    """The guarded model of one focus. Any other focus counts as a control in it."""
+
+    additions: list[Addition] = []
+    """Empty if it is the stated model."""
+    candidates: int = 0
+    """The terms that selection had to choose from, at its start."""
+    rise: float | None = None
+    """For a number, the rise that its `guarded` records stand for."""
+    capped: bool = False
+    """Whether that rise stops at the highest value recorded."""
+    curves: list[CurveShape] = []
+    """For each control that was given a curve or a step."""
+    diagnostics: Diagnostics | None = None
+    """Null where it shares the stated model's draws."""
+    fit: FitAnswer | None = None
+    """Null if the challenges were not run."""
+    overlap: OverlapAnswer | None = None
+    """Null for a number, and without controls."""

@@ -1,0 +1,249 @@
+"""All that is known of one regression analysis, apart from its records."""
+
+import math
+from collections.abc import Iterable
+from enum import StrEnum, auto
+from typing import Literal, Self
+
+from analysis import policy
+from analysis.results.schema.base import Shape, optional
+from analysis.results.schema.cases import FlowStep, Missingness
+from analysis.results.schema.estimates import Contrast, Estimate
+from analysis.results.schema.findings import Finding
+from analysis.results.schema.guards import Diagnostics, Guard
+from analysis.results.schema.kinds import Kind, Method
+from analysis.study.models import Safeguard
+
+_INTERVAL_IN_SDS = 3.92
+
+
+class Spread(Shape):
+    """Of a number among some cases. Both figures are null where they would give a case's value away."""
+
+    mean: float | None = None
+    """In the number's own units."""
+    sd: float | None = None
+    """Likewise."""
+
+
+class Described(Shape):
+    """A variable as the analysis has it."""
+
+    label: str
+    """What the report calls it."""
+    type: Literal["binary", "category", "number"]
+    """As declared."""
+    set_aside: bool | None = optional()
+    """True if it is the same for every case."""
+    levels: list[str] | None = optional()
+    """Those that have cases."""
+    held: str | None = optional()
+    """The level at which probabilities hold it."""
+    center: float | None = optional()
+    """The value at which they hold a number."""
+    per: float | None = optional()
+    """The rise that the stated model's odds ratio stands for."""
+    mean: float | None = optional()
+    """Of a number."""
+    sd: float | None = optional()
+    """Likewise."""
+
+
+class CellCounts(Shape):
+    """The cases at some levels."""
+
+    at: dict[str, str]
+    """Those levels."""
+    cases: int
+    """Their number."""
+    events: int
+    """Their events."""
+    exact: tuple[float, float] | None = None
+    """The Clopper-Pearson 95% interval of their rate. Null with no case, and from format 1."""
+
+
+class DescribedTerm(Shape):
+    """A term of the stated model."""
+
+    term: str
+    """Its name."""
+    variables: list[str]
+    """None for the intercept, one, or the two that interact."""
+    prior_group: str | None
+    """Null if the SD was given outright."""
+    prior_sd: float
+    """Of each of its coefficients."""
+    columns: int
+    """Their number."""
+    cells: list[CellCounts]
+    """Empty for the intercept, and for a term with a number."""
+
+
+class Characteristic(Shape):
+    """A variable within each group of a focus."""
+
+    variable: str
+    """Its name."""
+    level: str | None = optional()
+    """One of its levels."""
+    cases: list[int] | None = optional()
+    """The cases of that level in each group."""
+    groups: list[Spread] | None = optional()
+    """For a number, its spread in each group."""
+
+
+class Caution(StrEnum):
+    NO_EVENTS = auto()
+    ALL_EVENTS = auto()
+    CONSTANT = auto()
+    SEPARATED = auto()
+    JOINTLY_SEPARATED = auto()
+    EMPTY = auto()
+    IDENTICAL = auto()
+    COLLINEAR = auto()
+    SPARSE = auto()
+    MISSING_CODE = auto()
+    ABSENT_LEVEL = auto()
+    FEW_CLUSTERS = auto()
+
+
+class Note(Shape):
+    """Something that the data cannot say."""
+
+    kind: Caution
+    """Which."""
+    variables: list[str] = []
+    """Those concerned."""
+    level: str | None = optional()
+    """The level or value concerned."""
+    at: dict[str, str] | None = optional()
+    """The cell concerned."""
+    cases: int | None = optional()
+    """Its cases."""
+    events: int | None = optional()
+    """Its events."""
+    clusters: int | None = optional()
+    """The number of clusters."""
+
+
+class WeightBand(Shape):
+    """The directions in which the data get a like weight against the prior."""
+
+    decided_by: Literal["data", "mostly_data", "mostly_prior", "prior"]
+    """A weight of 0.9 or more, of 0.5 or more, of less, or of none."""
+    directions: int
+    """Their number."""
+    smallest: float
+    """The least weight among them."""
+    largest: float
+    """The greatest."""
+
+
+class EquationTwo(Shape):
+    """The approximate posterior."""
+
+    at_mode: bool
+    """Whether it was expanded at the posterior mode, for want of a maximum likelihood estimate."""
+    eigenvalues: list[float]
+    """Of the weight matrix W."""
+    bands: list[WeightBand]
+    """Those eigenvalues, grouped."""
+    effective_parameters: float
+    """Their sum."""
+
+    @classmethod
+    def of(cls, at_mode: bool, eigenvalues: list[float]) -> Self:
+        floors = {"data": policy.DATA_DECIDE, "mostly_data": policy.DATA_LEAD, "mostly_prior": policy.DATA_INFORM}
+        grouped: dict[str, list[float]] = {name: [] for name in (*floors, "prior")}
+        for value in eigenvalues:
+            grouped[next((name for name, floor in floors.items() if value >= floor), "prior")].append(value)
+        bands = [
+            {"decided_by": name, "directions": len(values), "smallest": min(values), "largest": max(values)}
+            for name, values in grouped.items()
+            if values
+        ]
+        return cls(at_mode=at_mode, eigenvalues=eigenvalues, bands=bands, effective_parameters=sum(eigenvalues))
+
+
+class Methods(Shape):
+    """How the four methods fared on the stated model."""
+
+    rank: int | None
+    """The directions that the data identify. Null if maximum likelihood did not converge."""
+    separated_cases: int | None
+    """The cases that are predicted perfectly."""
+    approximate: EquationTwo | None
+    """Null with clusters."""
+    no_grid: Literal["clusters", "rank", "patterns"] | None
+    """Why the grid was not used."""
+    distances: dict[Method, float]
+    """The furthest that each method's coefficients, odds ratios and differences lie from the sampler's, in SDs."""
+
+
+def distances(estimates: Iterable[Estimate]) -> dict[Method, float]:
+    """For `Methods`, from one analysis's records."""
+    kinds = (Kind.COEFFICIENT, Kind.ODDS_RATIO, Kind.RISK_DIFFERENCE)
+    records = [one for one in estimates if one.quantity in kinds and one.estimate is not None]
+    sampled = {(one.quantity, one.key[3:]): one for one in records if one.method is Method.SAMPLED}
+    found: dict[Method, float] = {}
+    for one in records:
+        ours = sampled.get((one.quantity, one.key[3:]))
+        if ours and one.method in (Method.MLE, Method.APPROXIMATE, Method.GRID) and ours.span[2] > ours.span[0]:
+            theirs, exact = ([math.log(x) if one.quantity.is_ratio else x for x in r.span] for r in (one, ours))
+            gap = max(abs(first - second) for first, second in zip(theirs, exact, strict=True))
+            found[one.method] = max(found.get(one.method, 0.0), gap * _INTERVAL_IN_SDS / (exact[2] - exact[0]))
+    return found
+
+
+class Density(Contrast):
+    """A histogram of the stated model's posterior of a log odds ratio."""
+
+    start: float
+    """Its left edge."""
+    end: float
+    """Its right edge."""
+    heights: list[float]
+    """Of bins of equal width."""
+    prior_sd: float
+    """Of the same log odds ratio."""
+
+
+class Regression(Shape):
+    """An analysis's details."""
+
+    label: str
+    """What the report calls it."""
+    focus: list[str]
+    """Its focus variables, without any that is set aside."""
+    patterns: int
+    """The distinct rows of its model."""
+    columns: int
+    """The columns of the stated model."""
+    clusters: int | None
+    """Their number."""
+    flow: list[FlowStep]
+    """From the file to its cases."""
+    missingness: list[Missingness]
+    """Who lacks what."""
+    variables: dict[str, Described]
+    """By name."""
+    terms: list[DescribedTerm]
+    """The intercept first."""
+    characteristics: dict[str, list[Characteristic]]
+    """For each focus that has levels."""
+    contrasts: int
+    """The number of the stated model's odds ratios."""
+    notes: list[Note]
+    """Cautions."""
+    methods: Methods
+    """The four methods."""
+    diagnostics: Diagnostics
+    """Of the stated model's sampler."""
+    densities: list[Density]
+    """For the figures."""
+    waived: list[Safeguard]
+    """The safeguards that the study turns off."""
+    guards: dict[str, Guard]
+    """For each focus. Empty if every case had the same outcome."""
+    findings: list[Finding]
+    """Likewise."""

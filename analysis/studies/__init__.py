@@ -1,0 +1,1 @@
+"""From a study to its results, with one module for each kind of study."""

@@ -1,0 +1,26 @@
+"""From a study to its results."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from analysis.inference.cores import single_threaded_blas
+from analysis.results.document import Results
+from analysis.studies.juries import fit_jury_study
+from analysis.studies.regression import fit_regression_study
+from analysis.study.loader import StudyFile, load_study
+
+
+def fit(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False, *, challenges: bool = True) -> Results:
+    """Fit every analysis of a study, given as a file or as a mapping with the same keys.
+
+    `trust` allows `pages`, and files outside the study's folder. Without `challenges`, the estimates and verdicts
+    are the same and come sooner.
+    """
+    return fit_study(load_study(study, trust), challenges)
+
+
+def fit_study(study_file: StudyFile, challenges: bool = True) -> Results:
+    juries = study_file.study.juries
+    with single_threaded_blas():
+        return fit_jury_study(study_file, juries) if juries else fit_regression_study(study_file, challenges)

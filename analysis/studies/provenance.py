@@ -1,0 +1,63 @@
+"""What a result was made from, and with."""
+
+import hashlib
+import platform
+import shlex
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from numpy.lib.introspect import opt_func_info
+
+from analysis.cases.source import public_name
+from analysis.inference.cores import blas_kernels
+from analysis.results.schema.document import UNIDENTIFIED, InputFile, Provenance
+from analysis.study.loader import StudyFile
+
+_LAYERS = ("study", "cases", "inference", "model", "estimates", "challenges", "studies", "results")
+_PACKAGES = ("skeptical-priors", "numpy", "scipy", "arviz-stats")
+
+
+def _arithmetic() -> str:
+    """A digest of the routines that this processor selects, since they set the last digits of every sum."""
+    if not blas_kernels():
+        return UNIDENTIFIED
+    loops = sorted({loop["current"] for function in opt_func_info().values() for loop in function.values()})
+    return hashlib.sha256(repr((loops, blas_kernels(), platform.libc_ver())).encode()).hexdigest()[:12]
+
+
+def _code() -> str:
+    """A digest of the code before the seam. Two commits may share a version number and still draw differently."""
+    package = Path(__file__).parents[1]
+    files = [package / "policy.py", *(path for layer in _LAYERS for path in (package / layer).rglob("*.py"))]
+    return hashlib.sha256("".join(sorted(path.read_text("utf-8") for path in files)).encode()).hexdigest()[:12]
+
+
+def _settings(study_file: StudyFile) -> dict[str, Any]:
+    """The study file as it was understood, without its seed, its pages or any local path."""
+    settings = study_file.study.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"seed", "pages"})
+    sections = [settings.get("juries"), settings.get("data"), *settings.get("data", {}).get("join", [])]
+    for section in filter(None, sections):
+        section["file"] = public_name(section["file"])
+    return settings
+
+
+def _provenance(study_file: StudyFile, hashes: dict[str, str]) -> Provenance:
+    name = study_file.name
+    outside = any(public_name(file) != file.removeprefix("./") for _, file in study_file.named_files())
+    return Provenance(
+        study=InputFile(file=name, sha256=study_file.sha256),
+        data=[InputFile(file=file, sha256=digest) for file, digest in hashes.items()],
+        settings=_settings(study_file),
+        seed=study_file.study.seed,
+        versions={"python": platform.python_version(), "code": _code()}
+        | {package: version(package) for package in _PACKAGES},
+        platform=f"{platform.system()} {platform.machine()} {_arithmetic()}",
+        command=shlex.join(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside)),
+    )
+
+
+def front_matter(study_file: StudyFile, hashes: dict[str, str]) -> dict[str, Any]:
+    """The fields that the results of every kind of study begin with."""
+    about = study_file.study.model_dump(include={"title", "source", "author", "date", "synthetic"})
+    return about | {"provenance": _provenance(study_file, hashes)}

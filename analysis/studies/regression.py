@@ -1,0 +1,186 @@
+"""A regression study: each analysis's stated model, then its guarded ones, their findings and the challenges."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from analysis.cases.selection import Cases, select_all
+from analysis.cases.source import load_source
+from analysis.challenges import fit as fit_check
+from analysis.challenges import overlap
+from analysis.challenges.examine import cross_examine
+from analysis.challenges.subject import Hearing, Subject
+from analysis.estimates.description import characteristics, describe_terms, describe_variables
+from analysis.estimates.findings.comparisons import Comparison, by_falling_rate, comparisons
+from analysis.estimates.findings.guarded import GuardedFit, guarded_quantities
+from analysis.estimates.findings.verdicts import judge
+from analysis.estimates.notes import data_notes
+from analysis.estimates.posterior import Posterior
+from analysis.estimates.quantities import Quantity, Recorder, catalogue
+from analysis.estimates.stated import StatedFit, densities, fit_stated
+from analysis.model.encoders import Number
+from analysis.model.guarded import Guarded, guard
+from analysis.model.imputation import Rows
+from analysis.model.model import Model
+from analysis.model.stated import build_model
+from analysis.progress import log
+from analysis.results.document import Results
+from analysis.results.schema.document import Counts, Outcome, RegressionResults
+from analysis.results.schema.estimates import Estimate, Reason
+from analysis.results.schema.findings import Finding
+from analysis.results.schema.guards import Guard
+from analysis.results.schema.kinds import Kind, Method
+from analysis.results.schema.regression import Regression
+from analysis.studies.draws import labelled_draws
+from analysis.studies.provenance import front_matter
+from analysis.study.loader import StudyFile
+from analysis.study.models import Safeguard, Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An analysis before any sampling. Whatever is wrong with it, or past a limit, has been found by now."""
+
+    name: str
+    cases: Cases
+    model: Model
+    quantities: list[Quantity]
+    guarded: list[tuple[Guarded, list[Comparison]]]
+
+    def fit_guarded(self, seed: int, stated: Posterior | None) -> list[GuardedFit]:
+        fits = []
+        for guarded, compared in self.guarded:
+            log.info("%s: sampling the guarded model", self.name)
+            outside = Rows.outside(guarded.model, guarded.focus, self.cases.incomplete)
+            fits.append(GuardedFit.of(self.name, seed, guarded, compared, outside, stated))
+        return fits
+
+
+def plan(study_file: StudyFile, selected: dict[str, Cases]) -> list[Plan]:
+    study, stated = study_file.study, {}
+    for name, cases in selected.items():
+        with study_file.lines.locating(("analyses", name)):
+            model = build_model(study, name, cases)
+            stated[name] = model, catalogue(model)
+    # One order of levels serves the whole report: that of the first analysis with controls, where there is one.
+    order: dict[str, list[str]] = {}
+    plans = {}
+    for name in sorted(stated, key=lambda name: len(stated[name][0].design.predictors) < 2):
+        (model, quantities), guarded = stated[name], []
+        with study_file.lines.locating(("analyses", name)):
+            for focus in model.focus if model.has_both_outcomes else ():
+                log.info("%s: looking for what the model of %s needs", name, focus)
+                one = guard(model, focus, study.analyses[name].safeguards)
+                order[focus] = list(dict.fromkeys(order.get(focus, []) + by_falling_rate(one.model, focus)))
+                guarded.append((one, comparisons(study, name, one.model, focus, order[focus])))
+        plans[name] = Plan(name, selected[name], model, quantities, guarded)
+    return [plans[name] for name in selected]
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    plan: Plan
+    record: Recorder
+    stated: StatedFit
+    guarded: dict[str, GuardedFit]
+
+
+def fit_regression_study(study_file: StudyFile, challenges: bool) -> Results:
+    study, source = study_file.study, load_source(study_file)
+    selected, steps, hashes, outcome = select_all(source), source.steps, source.hashes, source.outcome
+    del source  # the files' text is the largest thing in memory, and is needed no more
+    analyses: dict[str, _Fitted] = {}
+    for one in plan(study_file, selected):
+        with study_file.lines.locating(("analyses", one.name)):
+            analyses[one.name] = _fit(study, one)
+    details, estimates = {}, []
+    for name, fitted in analyses.items():
+        with study_file.lines.locating(("analyses", name)):
+            findings = [finding for fit in fitted.guarded.values() for finding in _findings(fit, analyses, challenges)]
+            details[name] = _details(study, fitted, findings, challenges)
+        estimates += fitted.stated.records + _guarded_records(fitted)
+        estimates += [record for finding in findings for record in finding.records(name, study.synthetic)]
+    models = {name: fitted.plan.model for name, fitted in analyses.items()}
+    document = RegressionResults(
+        **front_matter(study_file, hashes),
+        outcome=Outcome(column=outcome.column, event=outcome.event, label=outcome.label),
+        analyses={name: Counts(cases=model.trials.sum(), events=model.events.sum()) for name, model in models.items()},
+        files=steps,
+        challenged=challenges,
+        details=details,
+        estimates=estimates,
+    )
+    posteriors = {name: fitted.stated.posterior for name, fitted in analyses.items()}
+    return Results(document, {name: partial(labelled_draws, one) for name, one in posteriors.items()})
+
+
+def _fit(study: Study, plan: Plan) -> _Fitted:
+    record = Recorder(plan.name, study.synthetic)
+    set_aside = [name for name in study.analyses[plan.name].variables if name not in plan.model.design.predictors]
+    stated = fit_stated(plan.model, plan.quantities, set_aside, record, study.seed)
+    return _Fitted(plan, record, stated, {fit.focus: fit for fit in plan.fit_guarded(study.seed, stated.posterior)})
+
+
+def _findings(fit: GuardedFit, analyses: dict[str, _Fitted], challenges: bool) -> list[Finding]:
+    own = analyses[fit.analysis]
+    findings = judge(fit, own.stated.posterior)
+    if not challenges:
+        return findings
+    subjects = [
+        Subject(one, finding, fit.contrast(one)) for one, finding in zip(fit.comparisons, findings, strict=True)
+    ]
+    models = {name: (other.stated.posterior, other.guarded.get(fit.focus)) for name, other in analyses.items()}
+    return cross_examine(Hearing(fit, subjects, own.plan.cases.incomplete.other_levels[fit.focus], models))
+
+
+def _guarded_records(fitted: _Fitted) -> list[Estimate]:
+    """What depends on the prior in the stated model does so in the guarded one too."""
+    prior_bound = {
+        (one.quantity, *one.key[3:]) for one in fitted.stated.records if one.reason is Reason.DEPENDS_ON_PRIOR
+    }
+    records = []
+    for fit in fitted.guarded.values():
+        for quantity in guarded_quantities(fit.guarded, fit.comparisons):
+            figures = fit.reported(quantity)
+            if figures.reason is None and quantity.key in prior_bound:
+                figures = figures.because(Reason.DEPENDS_ON_PRIOR)
+            records += fitted.record(quantity, Method.GUARDED, figures)
+    return records
+
+
+def _guard(fit: GuardedFit, stated: Posterior, challenges: bool) -> Guard:
+    predictor = fit.model.design.predictors[fit.focus]
+    return Guard(
+        additions=fit.guarded.additions,
+        candidates=fit.guarded.candidates,
+        rise=predictor.per if isinstance(predictor, Number) else None,
+        capped=isinstance(predictor, Number) and fit.guarded.applies(Safeguard.RANGE),
+        curves=fit.curves(stated),
+        diagnostics=fit.diagnostics,
+        fit=fit_check.answer(fit) if challenges else None,
+        overlap=overlap.answer(fit) if challenges else None,
+    )
+
+
+def _details(study: Study, fitted: _Fitted, findings: list[Finding], challenges: bool) -> Regression:
+    name, model, cases, stated = fitted.plan.name, fitted.plan.model, fitted.plan.cases, fitted.stated
+    declared, predictors = study.analyses[name], model.design.predictors
+    return Regression(
+        label=declared.label or name,
+        focus=list(model.focus),
+        patterns=len(model.trials),
+        columns=model.design.width,
+        clusters=model.clusters.count if model.clusters else None,
+        flow=cases.flow,
+        missingness=cases.missingness,
+        variables=describe_variables(study, declared.variables, model),
+        terms=describe_terms(model),
+        characteristics={focus: characteristics(model, focus) for focus in model.focus if predictors[focus].levels},
+        contrasts=sum(quantity.kind is Kind.ODDS_RATIO for quantity in fitted.plan.quantities),
+        notes=data_notes(cases, model, stated.classical),
+        methods=stated.methods,
+        diagnostics=stated.diagnostics,
+        densities=densities(stated.posterior),
+        waived=[safeguard for safeguard in Safeguard if safeguard in declared.safeguards],
+        guards={focus: _guard(fit, stated.posterior, challenges) for focus, fit in fitted.guarded.items()},
+        findings=findings,
+    )

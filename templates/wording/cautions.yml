@@ -1,0 +1,60 @@
+# What the data cannot say, by kind of note. `n` is one note, and `notes` those that share a paragraph.
+no_events:
+  lead: No events.
+  text: >
+    None of the {{ plural(a.cases, "case") }} had the outcome {{ w.outcome(study) }}, so they can show no disparity.
+    Each comparison in this analysis rests on the prior.
+all_events:
+  lead: Every case is an event.
+  text: >
+    Every one of the {{ plural(a.cases, "case") }} had the outcome {{ w.outcome(study) }}, so they can show no
+    disparity. Each comparison in this analysis rests on the prior.
+constant:
+  lead: Constant.
+  text: >
+    {{ plural(total, "variable is", "variables are") }} the same for every case, and so set aside:
+    {% for n in notes %}{{ w.separator(loop) }}{{ w.labels(a, n.variables) }}{% endfor %}.
+separated:
+  lead: Separated.
+  text: >
+    In {{ plural(total, "group") }}, every case had the same outcome (events of cases):
+    {{ w.cells(a, notes, more) }}. Comparisons with such a group have no maximum likelihood estimate, and their size
+    depends on the prior.
+jointly_separated:
+  lead: Separated.
+  text: >
+    The outcome of {{ plural(n.cases, "case") }}, with {{ plural(n.events, "event") }} among them, is predicted
+    perfectly{{ " by " ~ w.labels(a, n.variables) if n.variables }}. The estimates involved have no maximum
+    likelihood value, and their size depends on the prior.
+empty:
+  lead: Empty cells.
+  text: >
+    There is no case where {{ w.cells(a, notes, more) }}. What is particular to such a cell rests on the prior alone.
+identical:
+  lead: Collinear.
+  text: >
+    {{ w.labels(a, n.variables) }} are identical, so the data inform only the sum of their coefficients.
+    The prior decides how it is divided.
+collinear:
+  lead: Collinear.
+  text: >
+    {{ w.labels(a, n.variables) }} overlap exactly, so the data inform only a sum of their effects.
+    The prior decides how it is divided.
+sparse:
+  lead: Sparse.
+  text: >
+    {{ plural(total, "group has", "groups have") }} fewer than ten cases (events of cases):
+    {{ w.cells(a, notes, more) }}.
+missing_code:
+  lead: A missing code?
+  text: >
+    The value “{{ n.level }}” of {{ w.labels(a, n.variables) }} ({{ plural(n.cases, "case") }}) is treated as real,
+    but may be a missing code. If it is, list it under “missing” in the study file.
+absent_level:
+  lead: Levels with no cases.
+  text: >
+    These are left out:
+    {% for n in notes %}{{ "; " if not loop.first }}“{{ n.level }}” of {{ w.labels(a, n.variables) }}{% endfor %}.
+few_clusters:
+  lead: Few clusters.
+  text: With {{ n.clusters }} clusters, their SDs depend partly on the prior, and cluster-robust intervals are rough.

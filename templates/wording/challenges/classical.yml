@@ -1,0 +1,25 @@
+# "Show me the classical test." `f` is a finding.
+answer:
+  lead: "{{ w.comparison(a, f) }}."
+  text: >
+    {% if f.raw %}
+      For {{ w.of(f.raw.events[0], f.raw.cases[0]) }} against {{ w.of(f.raw.events[1], f.raw.cases[1]) }}, Fisher's
+      exact test gives {{ p_equals(f.raw.fisher_p, least_p) }} (two-sided).
+      {% if f.established and f.raw.opposes %}
+        That raw gap runs the other way, so it gives the finding no support.
+      {% elif f.raw.beyond_chance and not f.established %}
+        It takes no account of the controls, of clusters or of other comparisons, so it does not make a finding.
+      {% endif %}
+    {% endif %}
+    {% if f.checks.exact and f.checks.exact.test == "saddlepoint" %}
+      {{ "Its counterpart with the controls" if f.raw else "A score test with the controls" }} gives
+      {{ p_equals(f.checks.exact.p, least_p) }}{{ ", leaning the other way" if not f.checks.exact.agrees }}.
+    {% endif %}
+table:
+  caption: Raw counts and classical results, in {{ w.analysis(a) }}
+  columns: [Comparison, Events, Against, Fisher's exact p, Maximum likelihood odds ratio, 95% interval]
+  stratum: … where {{ w.where(a, a.conditions(r)) }}
+  opposes: "* The raw gap runs against the adjusted one."
+  notes: >
+    Fisher's test is two-sided, ignores the other variables and treats cases as independent. Maximum likelihood fits
+    the model as stated, with {{ "cluster-robust" if a.details.clusters else "Wald" }} intervals and no prior.

@@ -1,0 +1,152 @@
+# An analysis's findings. The items of a list are joined into one paragraph.
+overview:
+  text:
+    - >
+      This analysis has {{ plural(a.cases, "case") }}, of which {{ count(a.events) }}
+      ({{ observed(a.events, a.cases) }}%) had the outcome {{ w.outcome(study) }}.
+    - >
+      {% if terms %}The model's {{ "terms are" if terms[1:] else "one term is" }} {{ w.labels(a, terms) }}.
+      {% elif variables %}The model has {{ variables }} variables.{% endif %}
+    - >
+      {% if a.details.clusters %}
+      The cases fall into {{ count(a.details.clusters) }} clusters, which the model allows to differ.
+      {% endif %}
+    - "{% if not a.details.focus %}It has no focus variable, so it gives estimates but states no finding.{% endif %}"
+
+finding:
+  lead: "{{ w.comparison(a, f) }}."
+  text:
+    # The verdict.
+    - >
+      {% set lean = f.direction ~ (" for " ~ w.first(f) if f.versus else " after the rise") %}
+      {% set rate = ("On average, the" if f.varies else "The") ~ " rate of " ~ w.outcome(study) %}
+      {% if f.limited_by == "overlap" %}
+        These cases cannot be compared on the rate of {{ w.outcome(study) }}: the other variables all but
+        {{ "tell the two groups apart" if f.versus else "fix this number" }}, so there is no finding.
+      {% elif f.verdict == "clear" %}{{ rate }} is clearly {{ lean }}.
+      {% elif f.verdict == "modest" %}{{ rate }} is probably {{ lean }}, but the evidence is modest.
+      {% elif f.varies %}These cases establish no one overall difference in the rate of {{ w.outcome(study) }}.
+      {% else %}
+        These cases do not establish a {{ "general " if f.firmer_in_these_clusters }}difference in the rate of
+        {{ w.outcome(study) }}. Nor do they rule one out.
+      {% endif %}
+    - "{{ varying | join(' ') }}"
+    # Where it differs from the stated model's, and why.
+    - >
+      {% if f.departure and f.departure.cause != "overlap" %}
+        The model as stated
+        {% if f.stated.allows == "inconclusive" %}establishes no gap.
+        {% else %}shows a {{ f.stated.allows }} gap{{ " the other way" if f.departure.change == "reverses" }}.
+        {% endif %}
+        {% if f.departure.cause == "posterior" %}
+          The {{ "evidence" if f.departure.change in ("weakens", "strengthens") else "gap" }} {{ f.departure.change }}
+          once {{ w.additions(a, guard) or "each cluster's own gap is set aside" }}.
+        {% endif %}
+      {% endif %}
+    - >
+      {% set falls = "is not established" if f.verdict == "inconclusive" else "is only modest" %}
+      {% if f.limited_by == "imputed" %}
+        The gap {{ falls }} once the {{ plural(f.checks.imputed.cases, "case") }} with a missing control
+        {{ "is" if f.checks.imputed.cases == 1 else "are" }} brought back: the {{ w.scale(f.contrast) }} is then
+        {{ w.ranged(f.checks.imputed.figures) }}. The figures below are for complete cases.
+      {% elif f.limited_by == "exact" and f.checks.exact.agrees %}
+        The gap {{ falls }} by a test that stays exact with few events ({{ p_equals(f.checks.exact.p) }}).
+      {% elif f.limited_by == "exact" %}
+        The gap is not established, because a test that pools all the cases leans the other way.
+      {% elif f.limited_by == "multiplicity" %}
+        The gap {{ falls }} once it is counted as one of {{ f.checks.multiplicity.comparisons }} comparisons.
+      {% endif %}
+    - >
+      {% if f.firmer_in_these_clusters %}
+        Within these {{ count(a.details.clusters) }} clusters the gap is firmer than that. The doubt is about
+        whether other clusters would show it too.
+      {% endif %}
+    - "{% if f.limited_by != 'overlap' %}{{ figures }}{% endif %}"
+    - >
+      {% if f.raw %}
+        The raw counts are {{ w.of(f.raw.events[0], f.raw.cases[0]) }} and {{ w.of(f.raw.events[1], f.raw.cases[1]) }}.
+        {% if f.established and f.raw.opposes %}
+          They point the other way: the direction reverses with adjustment.
+        {% elif controls and f.raw.beyond_chance and not (f.established or f.limited_by or f.firmer_in_these_clusters) %}
+          That raw gap is not established once the other variables are taken into account.
+        {% endif %}
+      {% endif %}
+
+  figures:
+    - >
+      {% if controls %}Adjusted for {{ plural(controls, "other variable") }},
+      {% else %}With no adjustment for other variables,{% endif %}
+      {% if f.versus %}
+        the estimated rate is {{ estimate(rates[0]) }}% for {{ w.first(f) }} and {{ estimate(rates[1]) }}% for
+        {{ w.second(f) }}.
+      {% else %}
+        the estimated rate is {{ estimate(rates[1]) }}% for the cases as they are, and {{ estimate(rates[0]) }}% with
+        each raised by {{ a.rise(f) }}{{ ", though not past the highest value recorded" if guard.capped }}.
+      {% endif %}
+    - >
+      The difference is {{ estimate(gap) }} percentage points (95% interval {{ interval(gap) }}), and the ratio of
+      the rates is {{ w.ranged(times) }}.
+    - >
+      {% if odds %}
+        The odds ratio{{ " in a typical cluster" if a.details.clusters }} is
+        {% if single_odds %}{{ w.ranged(odds[0]) }}{{ w.given(a, odds[0]) }}.
+        {% else %}
+          {% for r in odds %}{{ w.separator(loop, ", and ") }}{{ w.ranged(r) }} where
+          {{ w.where(a, a.conditions(r)) }}{% endfor %}.
+        {% endif %}
+      {% endif %}
+    - >
+      {% if prior_bound %}
+        {{ "The size of the odds ratio" if single_odds else "At least one of the odds ratios" }} depends on the
+        prior, because the data alone give no finite estimate.
+      {% endif %}
+    - >
+      {% if gap.reason == "exact_limit" %}
+        All of one group's cases had the same outcome, so the intervals of the rates are widened to its exact limit.
+      {% endif %}
+    - "{% if f.p_value is not none %}The adjusted test gives {{ p_equals(f.p_value) }}.{% endif %}"
+
+  # One sentence for each variable by which the gap varies. `against` are the strata where it runs the other way.
+  varies: >
+    The gap varies by “{{ a.label_of(v.variable) }}”
+    {%- if v.reverses %}, and reverses where that is
+      {% for s in against %}{{ w.separator(loop) }}{{ w.value(s.value) }}
+        {%- if s.cases %} ({{ w.of(s.events[0], s.cases[0]) }} for {{ w.first(f) }};
+        {{ w.of(s.events[1], s.cases[1]) }} for {{ w.second(f) }}){% endif %}
+      {%- endfor %}{{ ", and " ~ more | length ~ " more" if more }}.
+    {% else %}: the odds ratio runs from {{ w.ranged(ends[0].odds_ratio) }} where that is {{ w.value(ends[0].value) }}
+      to {{ w.ranged(ends[1].odds_ratio) }} where it is {{ w.value(ends[1].value) }}.
+    {% endif %}
+
+others:
+  lead: "{{ a.label_of(focus) }}."
+  text: >
+    {% if established %}
+      The tables give the other {{ plural(rest, "comparison") }}, of which {{ count(established) }}
+      {{ "establishes" if established == 1 else "establish" }} a difference.
+    {% elif rest == all %}
+      None of the {{ count(all) }} comparisons establishes a difference, nor rules one out. The tables give them.
+    {% else %}
+      No difference is established in the other {{ plural(rest, "comparison") }}. The tables give them.
+    {% endif %}
+
+waived:
+  lead: "{{ 'An earlier rule.' if study.migrated_from else 'Safeguards waived.' }}"
+  text: >
+    {% if study.migrated_from %}
+      These results were made before the safeguards existed, so their verdicts trust the model as stated.
+    {% elif a.details.waived %}
+      The study turns off these safeguards against a false finding:
+      {% for name in a.details.waived %}{{ w.separator(loop) }}{{ {
+        "priors": "wider priors for the controls",
+        "curves": "curves in numbers",
+        "combinations": "controls that act together",
+        "cluster_means": "each cluster's mix of cases",
+        "cluster_gaps": "gaps that vary between clusters",
+        "range": "a rise within the number's range",
+        "imputation": "bringing back incomplete cases",
+        "exact_test": "the exact test",
+        "multiplicity": "the correction for several comparisons",
+        "overlap": "the check that the groups overlap",
+      }[name] }}{% endfor %}.
+    {% endif %}

@@ -1,0 +1,19 @@
+# Who is missing what, and who is in each group.
+missing:
+  caption: Missing values by outcome and by group, in {{ w.analysis(a) }}
+  columns: [Among, Missing, Cases, Missing (%)]
+  variable: >
+    {{ a.label_of(name) }}{% if others %}, and {{ plural(others, "variable") }} with the same counts{% endif %}
+  among: >
+    {% if group.by %}{{ a.label_of(group.by) }}: {{ group.level }}
+    {% else %}{{ "With" if group.level == "yes" else "Without" }} the outcome{% endif %}
+  notes: Of the cases that the filters keep, before incomplete ones are removed.
+characteristics:
+  caption: Characteristics by {{ a.label_of(focus) }}, in {{ w.analysis(a) }}
+  columns: Characteristic
+  outcome: The outcome {{ w.outcome(study) }} (%)
+  level: "{{ a.label_of(row.variable) }}: {{ row.level }} (%)"
+  number: "{{ a.label_of(row.variable) }} (mean, over SD)"
+  notes:
+    - Each share stands over its count and the group's number of cases.
+    - "{% if has_means %}A mean of fewer than five cases is withheld.{% endif %}"

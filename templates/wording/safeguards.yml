@@ -1,0 +1,78 @@
+# What the guarded model added, and what each check allows. `x` is one addition.
+summary:
+  lead: "{{ a.label_of(focus) }}."
+  text: >
+    {% if guard.additions %}
+      Its findings come from a guarded model, in which {{ w.additions(a, guard) }}.
+    {% elif guard.candidates %}
+      Its findings come from the model as stated. The cases show no need for
+      {{ "the one further term" if guard.candidates == 1 else "any of the " ~ count(guard.candidates) ~ " further terms" }}
+      tried.
+    {% else %}
+      Its findings come from the model as stated. No further term was tried.
+    {% endif %}
+additions:
+  caption: What the guarded model adds, in {{ w.analysis(a) }}
+  columns: [Addition, Why, p]
+  focus: For the findings on {{ a.label_of(focus) }}
+  what:
+    wider_prior: A prior SD of {{ exactly(x.value) }} for {{ w.labels(a, x.variables) or "the intercept" }}
+    curve: A curve in {{ w.labels(a, x.variables) }}
+    step: A step in {{ w.labels(a, x.variables) }} at {{ exactly(x.value) }}
+    combination: "{{ w.labels(a, x.variables) }} together"
+    cluster_mean: Each cluster's mean of {{ w.labels(a, x.variables) }}
+    cluster_gap: Each cluster's own slope of {{ w.labels(a, x.variables) }}
+    smaller_rise: A rise of {{ exactly(x.value) }} in {{ w.labels(a, x.variables) }}
+  why:
+    outcome: It predicts the outcome
+    focus: It predicts “{{ a.label_of(focus) }}”
+    both: It predicts both the outcome and “{{ a.label_of(focus) }}”
+    wider_prior: The stated prior could hold it back
+    cluster_mean: Harsh clusters may see other cases than mild ones
+    cluster_gap: Clusters may differ in it
+    smaller_rise: The stated rise is too large for its range
+  notes: >
+    A term with a p-value was chosen by double selection. A combination that is listed more than once involves a curve
+    or a step in one of its numbers.
+curves:
+  caption: >
+    How the odds of the outcome change with “{{ a.label_of(name) }}”, in the guarded model of
+    “{{ a.label_of(focus) }}” in {{ w.analysis(a) }}. The other variables are held at their reference values
+  alt: >
+    The guarded model's odds ratio across the values of {{ a.label_of(name) }}, with its 95% band, beside the stated
+    model's straight line.
+  x: "{{ a.label_of(name) }}"
+  y: Odds ratio against {{ middle }} (log scale)
+  guarded: guarded
+  stated: as stated
+side_by_side:
+  caption: The stated and the guarded model side by side, in {{ w.analysis(a) }}
+  columns: [Model, Difference (points), Risk ratio, Odds ratio]
+  sampled: As stated{{ ", for a rise of " ~ a.rise(r) if not r.versus }}
+  guarded: Guarded
+  notes: Each estimate stands over its 95% interval.
+checks:
+  caption: The verdict that each check allows, in {{ w.analysis(a) }}
+  columns:
+    - Finding
+    - Stated model (certainty)
+    - Guarded model (certainty)
+    - Exact test (p)
+    - With imputation (p)
+    - Among the comparisons (p)
+    - Overlap (%)
+  allows: {clear: clear, modest: modest, inconclusive: no finding}
+  notes: >
+    The verdict is the weakest that the checks allow. The stated model is not among them, and is shown for comparison.
+    Certainty is the posterior probability of the direction. Overlap is the share of the focus's variation that the
+    controls do not predict.
+variation:
+  caption: How each gap varies, in {{ w.analysis(a) }}
+  columns: [Where, Events, Against, Odds ratio, 95% interval, Established as]
+  group: >
+    {{ w.comparison(a, f) }}, by {{ a.label_of(v.variable) }}:
+    {{ "it varies" if v.varies else "no variation is established" }} ({{ p_equals(v.p) }})
+  direction: {higher: higher, lower: lower, neither: neither}
+  notes: >
+    A gap is said to vary when p is at most 0.01. The last column allows for the number of rows in its group, and the
+    intervals do not.

@@ -1,0 +1,246 @@
+"""Kinds of simulated study in which an ordinary analysis finds a disparity that is not there.
+
+Each takes a generator and the true log odds ratio, and returns its cases. The first column is the focus, `y` is the
+outcome, and `cluster` is the cluster. With an effect, the group `one` has the higher odds.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+
+@dataclass(frozen=True)
+class Kind:
+    make: Callable
+    effect: float | None  # for the runs that measure power; None if no method could find one
+    one_ratio: bool  # whether it has no missing values and one true odds ratio, so that coverage can be measured
+    interactions: tuple[str, ...]
+    priors: dict
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def kind(effect, one_ratio=True, interactions=(), priors=None):
+    def register(make):
+        KINDS[make.__name__] = Kind(make, effect, one_ratio, interactions, priors or {})
+        return make
+
+    return register
+
+
+def chance(rng, log_odds):
+    return rng.binomial(1, expit(log_odds))
+
+
+def table(rng, group, log_odds, effect, **columns):
+    y = chance(rng, log_odds + effect * group)
+    return pd.DataFrame({"group": np.where(group, "one", "other"), **columns, "y": y})
+
+
+def blanked(rng, cases, column, share):
+    return cases.assign(**{column: cases[column].mask(rng.random(len(cases)) < share)})
+
+
+@kind(0.42)
+def plain(rng, effect):
+    """Nothing is wrong"""
+    facts, age = rng.binomial(1, 0.3, (5, 1500)), rng.integers(18, 60, 1500)
+    group = chance(rng, facts[0] + (30 - age) / 50)
+    risk = -1.5 + np.array([0.8, 0.5, 0.3, 0, -0.4]) @ facts + (30 - age) / 50
+    return table(rng, group, risk, effect, age=age, **{f"fact_{n}": fact for n, fact in enumerate(facts)})
+
+
+@kind(0.38)
+def curve(rng, effect):
+    """Risk is U-shaped in age, and one group's ages are more spread"""
+    group, grade = rng.binomial(1, 0.4, 2000), rng.integers(5, size=2000)
+    z = (rng.standard_normal(2000) * (0.85 + 0.5 * group)).clip(-2.5, 2.5)
+    return table(rng, group, -2.6 + 0.45 * z * z + grade / 2, effect, age=(42 + 9 * z).round(), grade=grade)
+
+
+@kind(0.42)
+def combination(rng, effect):
+    """Two controls matter only together"""
+    armed, record = rng.binomial(1, 0.5, (2, 2000))
+    both = 2.2 * (armed & record)
+    return table(rng, chance(rng, both - 1), both - 1.8, effect, armed=armed, record=record)
+
+
+@kind(0.42)
+def small_scale(rng, effect):
+    """A strong control is in small units"""
+    group = rng.binomial(1, 0.5, 1500)
+    level = (0.1 + 0.03 * (group + rng.standard_normal(1500))).clip(0, 0.3).round(3)
+    return table(rng, group, 30 * level - 3.95, effect, level=level)
+
+
+@kind(None, one_ratio=False)
+def no_overlap(rng, effect):
+    """A control tells the groups apart, and risk steps up where they meet"""
+    grade = rng.integers(10, size=2000)
+    return table(rng, grade > 4, grade / 10 - 2 + (grade > 4), effect, grade=grade)
+
+
+@kind(0.33, one_ratio=False)
+def lost_by_outcome(rng, effect):
+    """A control is most often blank for one group's non-events"""
+    group, record = rng.binomial(1, 0.5, (2, 2000))
+    cases = table(rng, group, 0.4 * record - 1, effect, record=record)
+    return blanked(rng, cases, "record", 0.1 + 0.35 * group * (1 - cases.y))
+
+
+@kind(0.5, one_ratio=False)
+def lost_by_value(rng, effect):
+    """A confounder is mostly blank where one group has it"""
+    group = rng.binomial(1, 0.5, 2000)
+    record = chance(rng, 2 * group - 1)
+    return blanked(rng, table(rng, group, 2 * record - 2, effect, record=record), "record", 0.05 + 0.7 * group * record)
+
+
+@kind(1.65)
+def rare_group(rng, effect):
+    """21 cases against 1,000"""
+    return table(rng, np.repeat([1, 0], [21, 1000]), -2.2, effect)
+
+
+@kind(1.9, one_ratio=False)
+def many_levels(rng, effect):
+    """Fifty judges with one rate"""
+    judge = np.repeat(np.arange(50), rng.integers(30, 61, 50))
+    names = [f"judge {number}" if number else "one" for number in judge]
+    return pd.DataFrame({"judge": names, "y": chance(rng, -2.4 + effect * (judge == 0))})
+
+
+@kind(0.55)
+def between_clusters(rng, effect):
+    """Harsh judges see more of one group"""
+    judge = np.arange(1800) // 12
+    harshness = rng.standard_normal(150)[judge]
+    return table(rng, chance(rng, 1.2 * harshness), harshness - 0.5, effect, cluster=judge)
+
+
+@kind(1.5, one_ratio=False, interactions=("group:male",))
+def varying_gap(rng, effect):
+    """Eight counties' gaps average zero, and the study has an idle interaction"""
+    county, (group, male) = np.arange(3200) // 400, rng.binomial(1, 0.5, (2, 3200))
+    level, gap = rng.normal(-0.7, 0.4, 8)[county], rng.normal(effect, 0.8, 8)[county]
+    return table(rng, group, level - gap / 2, gap, male=male, cluster=county)
+
+
+@kind(0.75)
+def varying_slope(rng, effect):
+    """The focus is a number, and eight counties' slopes average zero"""
+    county, decade = np.arange(2400) // 300, rng.integers(2, 7, 2400)
+    level, slope = rng.normal(-0.7, 0.4, 8)[county], rng.normal(effect, 0.4, 8)[county]
+    return pd.DataFrame({"decade": decade, "cluster": county, "y": chance(rng, level + slope * (decade - 4))})
+
+
+@kind(0.5)
+def threshold(rng, effect):
+    """A legal threshold in a number moves both the group and the risk"""
+    grams = rng.uniform(0, 100, 2500).round(1)
+    over = 2.5 * (grams >= 28)
+    return table(rng, chance(rng, over - 1.8), over - 2.5, effect, grams=grams)
+
+
+@kind(0.48)
+def skewed(rng, effect):
+    """An amount acts through its logarithm"""
+    size = rng.standard_normal(2000)
+    return table(rng, chance(rng, 1.2 * size), 1.3 * size - 1, effect, amount=np.exp(7 + 1.6 * size).round())
+
+
+@kind(0.42)
+def three_together(rng, effect):
+    """Three controls matter only all together"""
+    armed, record, alone = rng.binomial(1, 0.55, (3, 3000))
+    all_three = 3 * (armed & record & (1 - alone))
+    return table(rng, chance(rng, all_three - 1), all_three - 1.5, effect, armed=armed, record=record, alone=alone)
+
+
+@kind(0.42)
+def curve_in_one_court(rng, effect):
+    """A number acts in a curve in one court alone"""
+    court, z = rng.choice(["east", "north", "west"], 2500), rng.uniform(-2, 2, 2500)
+    bend = 0.9 * z * z * (court == "east")
+    return table(rng, chance(rng, bend - 0.8), bend - 1.3, effect, court=court, age=(40 + 10 * z).round())
+
+
+@kind(0.45)
+def two_numbers(rng, effect):
+    """Two numbers act through their product"""
+    first, second = rng.standard_normal((2, 2000))
+    both = 0.9 * first * second
+    return table(rng, chance(rng, both), both - 0.7, effect, age=(40 + 9 * first).round(), score=second.round(2))
+
+
+@kind(1.05)
+def small_study(rng, effect):
+    """250 cases, with a curve that is hard to see in either model"""
+    z = rng.standard_normal(250)
+    bend = 0.4 * (z * z).clip(max=5)
+    return table(rng, chance(rng, bend - 0.4), bend - 1, effect, age=(40 + 8 * z).round())
+
+
+@kind(0.45, priors={"exploratory": 0.2})
+def tight_priors(rng, effect):
+    """The study gives a strong control a tight prior"""
+    record = rng.binomial(1, 0.5, 3000)
+    return table(rng, chance(rng, 2.4 * record - 1.2), 2.5 * record - 2, effect, record=record)
+
+
+@kind(1.3)
+def many_controls(rng, effect):
+    """400 cases, few events and 25 controls"""
+    facts = rng.binomial(1, 0.25, (25, 400))
+    group, risk = chance(rng, facts[:4].sum(axis=0) / 2 - 0.5), facts[2:8].sum(axis=0) / 2 - 3
+    return table(rng, group, risk, effect, **{f"fact_{n}": fact for n, fact in enumerate(facts)})
+
+
+@kind(0.52, one_ratio=False)
+def lost_number(rng, effect):
+    """A confounding number that acts in a curve is blank by outcome and group"""
+    z = rng.standard_normal(2000).clip(-2.5, 2.5)
+    group = chance(rng, 0.5 * z + 0.4 * z * z - 0.4)
+    cases = table(
+        rng, group, 0.5 * z + 0.5 * z * z - 1.3, effect, age=(40 + 9 * z).round(), record=z + rng.normal(size=2000) > 0
+    )
+    return blanked(rng, cases.astype({"record": int}), "age", 0.1 + 0.35 * group * (1 - cases.y))
+
+
+@kind(0.2)
+def number_focus(rng, effect):
+    """The focus is a number that rises with the square of a control"""
+    z = rng.standard_normal(2000).clip(-2.5, 2.5)
+    tone = (z * z + 1.2 * rng.standard_normal(2000)).round(1)
+    return pd.DataFrame(
+        {"tone": tone, "age": (40 + 9 * z).round(), "y": chance(rng, 0.5 * z * z - 1.2 + effect * tone)}
+    )
+
+
+@kind(0.75)
+def five_groups(rng, effect):
+    """Five groups with one rate, and so ten pairs"""
+    group = rng.choice(["one", "other", "third", "fourth", "fifth"], 2000)
+    return pd.DataFrame({"group": group, "y": chance(rng, effect * (group == "one") - 1.2)})
+
+
+@kind(0.7)
+def harsh_and_serious(rng, effect):
+    """Harsh judges see more serious cases, and seriousness goes with the group"""
+    judge = np.arange(1200) // 8
+    harshness = rng.standard_normal(150)[judge]
+    serious = harshness + rng.standard_normal(1200)
+    group = chance(rng, 1.2 * (serious - harshness))
+    return table(rng, group, 1.5 * harshness - 0.5, effect, serious=serious.round(1), cluster=judge)
+
+
+@kind(1.2)
+def group_is_the_cluster(rng, effect):
+    """The focus belongs to the trial, and 40 trials differ widely"""
+    trial = np.arange(1200) // 30
+    return table(rng, trial % 2, rng.normal(-1, 1, 40)[trial], effect, cluster=trial)
