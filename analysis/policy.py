@@ -33,6 +33,8 @@ SKEWED = 1.0
 FEWEST_BESIDE_A_STEP = 10
 # In clusters larger than this, each cluster's own effect absorbs its mix of controls.
 SMALL_CLUSTER = 50
+# An addition is named as a cause of a changed verdict if its move is this share of the largest.
+TELLING_MOVE = 1 / 3
 
 # --- Cautions ---
 
@@ -40,6 +42,8 @@ SMALL_CLUSTER = 50
 SPARSE_CASES = 10
 # With fewer clusters, their SDs lean on the prior and cluster-robust errors are rough.
 FEW_CLUSTERS = 30
+# With fewer of the rarer outcome for each estimated direction, odds ratios run well away from 1.
+FEW_EVENTS_PER_DIRECTION = 5
 # The mean of fewer cases would give their own values away.
 FEWEST_FOR_A_MEAN = 5
 # A level is a stretch for a case if its chance is below both this and a quarter of the level's share.

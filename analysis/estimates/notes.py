@@ -8,10 +8,14 @@ from analysis import policy
 from analysis.cases.selection import Cases
 from analysis.cases.values import LOOKS_MISSING, likely_sentinels
 from analysis.estimates.description import cells
+from analysis.inference.likelihood import Array
 from analysis.inference.mle import MaximumLikelihood
 from analysis.inference.subspace import row_space
+from analysis.inference.walls import far_values
+from analysis.model import weighted
 from analysis.model.design import Design
 from analysis.model.model import Model
+from analysis.progress import log
 from analysis.results.schema.regression import Caution, Note
 from analysis.study.text import fold
 
@@ -26,6 +30,9 @@ def data_notes(cases: Cases, model: Model, fit: MaximumLikelihood | None) -> lis
         notes += on_cells
         if fit is not None and fit.separated.any():
             notes += _other_separation(model, fit, on_cells)
+        rarer = min(model.events.sum(), (model.trials - model.events).sum())
+        if fit and len(model.design.predictors) > 1 and rarer < policy.FEW_EVENTS_PER_DIRECTION * fit.identified.rank:
+            notes.append(Note(kind=Caution.FEW_EVENTS, cases=rarer))
     notes += _collinear(model)
     if model.clusters and model.clusters.count < policy.FEW_CLUSTERS:
         notes.append(Note(kind=Caution.FEW_CLUSTERS, clusters=model.clusters.count))
@@ -38,9 +45,7 @@ def _variable_notes(cases: Cases, design: Design) -> Iterator[Note]:
             level = decoded.levels[decoded.values[0]] if decoded.levels else None
             yield Note(kind=Caution.CONSTANT, variables=[name], level=level)
         elif not decoded.levels:
-            for code in likely_sentinels(decoded.values):
-                count = int(cases.counts @ (decoded.values == code))
-                yield Note(kind=Caution.MISSING_CODE, variables=[name], level=f"{code:.0f}", cases=count)
+            yield from _odd_numbers(name, decoded.values, cases.counts)
         else:
             counts = np.bincount(decoded.values, cases.counts, len(decoded.levels)).astype(int).tolist()
             for level, count in zip(decoded.levels, counts, strict=True):
@@ -48,6 +53,17 @@ def _variable_notes(cases: Cases, design: Design) -> Iterator[Note]:
                     yield Note(kind=Caution.ABSENT_LEVEL, variables=[name], level=level)
                 elif LOOKS_MISSING.fullmatch(fold(level)):
                     yield Note(kind=Caution.MISSING_CODE, variables=[name], level=level, cases=count)
+
+
+def _odd_numbers(name: str, values: Array, counts: Array) -> Iterator[Note]:
+    codes = likely_sentinels(values)
+    for code in codes:
+        yield Note(kind=Caution.MISSING_CODE, variables=[name], level=f"{code:.0f}", cases=counts @ (values == code))
+    if (far := far_values(values - weighted.median(values, counts)) & ~np.isin(values, codes)).any():
+        furthest = f"{max(values[far], key=abs):.15g}"
+        log.warning("Check %s: it has the value %s, far beyond the others.", name, furthest)
+        level = furthest if set(furthest) <= set("-9") else None
+        yield Note(kind=Caution.FAR_VALUE, variables=[name], level=level, cases=counts @ far)
 
 
 def _cell_notes(model: Model) -> Iterator[Note]:

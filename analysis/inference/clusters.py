@@ -34,6 +34,7 @@ from analysis.inference.batch import checked_likelihood
 from analysis.inference.cores import run_in_parallel
 from analysis.inference.hamiltonian import (
     CHAINS,
+    MOST_STEPS,
     QUARTER_TURN,
     State,
     advance,
@@ -44,6 +45,7 @@ from analysis.inference.hamiltonian import (
 )
 from analysis.inference.likelihood import Array, Binomial, Matrix, find_mode, row_blocks, weighted_gram
 from analysis.inference.subspace import identify
+from analysis.inference.walls import STEPS_BESIDE_A_WALL, Wall
 
 _WARM_UP_ROUNDS = 12
 _ROUND = 10
@@ -77,7 +79,7 @@ def joint_columns(X: Array, effects: Matrix) -> Matrix:
 class StandIn:
     """The quadratic that matches the log likelihood's mean slope and curvature over the points `theta`."""
 
-    def __init__(self, data: Binomial, precision: Array, clusters: Clusters, theta: Array):
+    def __init__(self, data: Binomial, precision: Array, clusters: Clusters, theta: Array, wall: Wall | None):
         self.precision, self.clusters, self.centre = precision, clusters, theta.mean(axis=1)
         self.likelihood = checked_likelihood(data, self.centre, None, theta - self.centre[:, None])
         residuals, weights = data.events.copy(), np.empty_like(data.events)
@@ -85,6 +87,8 @@ class StandIn:
             chance = expit(data.X[rows] @ theta)
             residuals[rows] -= data.trials[rows] * chance.mean(axis=1)
             weights[rows] = data.trials[rows] * (chance * (1 - chance)).mean(axis=1)
+        if wall:
+            residuals[wall.rows] = weights[wall.rows] = 0
         curvature = sparse.csr_array(weighted_gram(data.X, weights))
         slope = data.X.T @ residuals + curvature @ self.centre
         p, k, count = len(precision), len(clusters.scales), clusters.count
@@ -93,6 +97,8 @@ class StandIn:
         self.blocks[within.row // count, within.col // count, within.row % count, 0] = within.data
         # The slope rides along as a last column, so that one product eliminates it too.
         self.corner = np.column_stack([curvature[:p, :p].toarray() + precision, slope[:p]])
+        if wall:
+            self.corner += np.column_stack([wall.precision, wall.slope])
         self.border = np.column_stack([curvature[p:, :p].toarray(), slope[p:]])
         self.border_by_cluster = np.ascontiguousarray(self.border.reshape(k, count, -1).transpose(1, 0, 2))
 
@@ -225,7 +231,9 @@ class ClusterSampler:
         loose = sparse.block_diag([sparse.coo_array(precision), 4 * sparse.eye_array(effects.shape[1])])
         mode = find_mode(joint, loose, tolerance=0.02).beta
         start = mode[:, None] * (1 + 1e-3 * rng.standard_normal((len(mode), CHAINS)))
-        stand_in = StandIn(joint, precision, clusters, start)
+        wall = Wall.of(self._model, prior_sd, data, rng)
+        self._most_steps = STEPS_BESIDE_A_WALL if wall else MOST_STEPS
+        stand_in = StandIn(joint, precision, clusters, start, wall)
         coordinates = Coordinates(stand_in, sigma)
         state = State.at(rng.standard_normal(start.shape), coordinates)
         self._chains = chains = Chains(stand_in, coordinates, state, *_mean_and_scale(sigma))
@@ -234,7 +242,7 @@ class ClusterSampler:
             if settled and number >= 2:
                 break
             w, sigma = chains.state.z, chains.coordinates.sigma
-            chains.stand_in = StandIn(joint, precision, clusters, chains.coordinates.parameters(w))
+            chains.stand_in = StandIn(joint, precision, clusters, chains.coordinates.parameters(w), wall)
             chains.place(w, sigma)
 
     @property
@@ -255,7 +263,7 @@ class ClusterSampler:
         mean, scale = _mean_and_scale(np.hstack(seen[iterations // 2 :]))
         drift = np.abs(np.linalg.solve(scale, mean - chains.root_mean)).max()
         chains.root_mean, chains.root_scale = mean, scale
-        chains.steps = retuned(chains.steps, w_rate)
+        chains.steps = min(self._most_steps, retuned(chains.steps, w_rate))
         chains.angle = min(QUARTER_TURN, chains.angle * float(np.clip(sigma_rate / 0.35, 0.5, 1.6)))
         return bool(drift < 0.25 and w_rate > 0.65 and sigma_rate > 0.25)
 

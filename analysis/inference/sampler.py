@@ -14,6 +14,8 @@ from analysis.inference.likelihood import Array, Binomial, collapse, covariance_
 from analysis.inference.subspace import Identified, identify
 
 _WARM_UP_ROUNDS = 25
+# A mean gradient above this, in units of the positions' SD, is no sampling error.
+_STEADY_GRADIENT = 0.4
 
 
 class Whitened:
@@ -48,6 +50,10 @@ class Round:
         root = np.linalg.cholesky(spread)
         stiffness, axes = np.linalg.eigh(root.T @ force @ root)
         stiffness, axes = np.maximum(stiffness, 1e-4), root @ axes
+        # A far value puts a wall so sheer that no chain feels it, and the chains then press against it with a steady
+        # gradient. In such a direction only the positions tell the width.
+        pressing = np.abs(axes.T @ self.gradients.mean(axis=1)) > _STEADY_GRADIENT
+        stiffness[pressing] = np.maximum(stiffness[pressing], 1)
         # Separation puts a wall in the posterior. Its steep gradients say nothing of the width beside it.
         sampling_error = (1 + math.sqrt(len(spread) / self.positions.shape[1])) ** 4
         scale = axes * np.minimum(stiffness, 1.2 * sampling_error) ** -0.25
@@ -70,6 +76,8 @@ class LogisticSampler:
         z = rng.standard_normal((len(scale), CHAINS))
         self._target = Whitened(model, mode.beta, scale, z)
         self._state = self._target.state_at(z)
+        if not (possible := np.isfinite(self._state.value + self._state.gradient.sum(axis=0))).all():
+            self._state = self._target.state_at(z * possible)  # a start beyond a wall goes back to the mode
         self.steps = 0 if self._nearly_gaussian() else 2
         if self.steps == 0:
             self._explore(4)

@@ -70,8 +70,9 @@ class Category(Predictor):
 class Number(Predictor):
     center: float = 0.0
     per: float = 1.0
-    # These three are in units of `per` from the centre, as the values are.
+    # These four are in units of `per` from the centre, as the values are.
     mean: float = 0.0
+    median: float = 0.0
     spread: float = 1.0
     ceiling: float = math.inf  # past which adjusted rates raise no case
 

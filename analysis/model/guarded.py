@@ -11,7 +11,7 @@ from analysis.model import weighted
 from analysis.model.encoders import ClusterMean, Number
 from analysis.model.model import Model
 from analysis.model.priors import added_term, least_sd
-from analysis.model.selection import select
+from analysis.model.selection import Stage, select
 from analysis.results.schema.guards import Addition, Change
 from analysis.study.models import Safeguard
 
@@ -23,9 +23,13 @@ _NEAR_ENOUGH = 0.9
 class Guarded:
     model: Model
     focus: str
-    additions: list[Addition]
+    stages: list[Stage]
     candidates: int
     waived: Collection[Safeguard]
+
+    @property
+    def additions(self) -> list[Addition]:
+        return [addition for stage in self.stages for addition in stage.additions]
 
     def applies(self, safeguard: Safeguard) -> bool:
         return safeguard not in self.waived
@@ -44,16 +48,17 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
         Safeguard.CLUSTER_MEANS: _cluster_mean,
         Safeguard.CLUSTER_GAPS: _slope_by_cluster,
     }
-    model, additions = stated, []
+    model, stages = stated, []
     for safeguard, step in steps.items():
         if safeguard not in waived:
             model, added = step(model, focus)
-            additions += added
+            stages += [Stage(replace(model), added)] * bool(added)
     offered = {Change.CURVE: Safeguard.CURVES, Change.COMBINATION: Safeguard.COMBINATIONS}
     if _has_small_mixed_clusters(model, focus):
         offered[Change.CLUSTER_MEAN] = Safeguard.CLUSTER_MEANS
     selection = select(model, focus, {kind for kind, safeguard in offered.items() if safeguard not in waived})
-    return Guarded(selection.model, focus, additions + selection.additions, selection.candidates, waived)
+    model = replace(selection.stages[-1].model) if selection.stages else model
+    return Guarded(model, focus, stages + selection.stages, selection.candidates, waived)
 
 
 def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]:
@@ -66,7 +71,12 @@ def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]
     per = number.per if fits else _round_below(number.per * max(span / 3, closest))
     stretch = number.per / per
     restated = replace(
-        number, per=per, mean=number.mean * stretch, spread=number.spread * stretch, ceiling=values.max() * stretch
+        number,
+        per=per,
+        mean=number.mean * stretch,
+        median=number.median * stretch,
+        spread=number.spread * stretch,
+        ceiling=values.max() * stretch,
     )
     model = replace(
         model, design=model.design.swapped({number: restated}), values=model.values | {focus: values * stretch}

@@ -62,7 +62,7 @@ class Model:
             predictor, first = self.design.predictors[name], np.searchsorted(clusters.scales, scale)
             if isinstance(predictor, Number):
                 # A slope on a rise of one SD, so that its prior does not depend on the units.
-                slot, entry = slots[0], (values[name] - predictor.mean) / predictor.spread
+                slot, entry = slots[0], (values[name] - predictor.median) / predictor.spread
             else:
                 slot, entry = values[name], entries[0]
             slots.append(first + slot)

@@ -15,7 +15,7 @@ def least_sd(design: Design, term: Term) -> float:
     """The tightest prior that leaves a control free. The intercept must make up for a number centred far away."""
     if term.factors:
         return policy.LEAST_CONTROL_SD / term.scale
-    offsets = (one.mean / one.spread for one in design.predictors.values() if isinstance(one, Number))
+    offsets = (one.median / one.spread for one in design.predictors.values() if isinstance(one, Number))
     return policy.LEAST_CONTROL_SD * math.hypot(1, *offsets)
 
 

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -55,21 +55,26 @@ class Evidence:
         return min(options, key=lambda option: option.log_p)
 
 
-@dataclass(frozen=True)
-class Selection:
+class Stage(NamedTuple):
+    """A model after some more additions."""
+
     model: Model
     additions: list[Addition]
+
+
+class Selection(NamedTuple):
+    stages: list[Stage]
     candidates: int
 
 
 def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
     """Add terms of these kinds while the least p-value is below `SELECTION_P` over the number of candidates."""
     if len(model.design.predictors) < 2 or not kinds:
-        return Selection(model, [], 0)
+        return Selection([], 0)
     working = fit_working_models(model, focus)
     menu, first_count = _Menu(model, focus, kinds, working), None
-    additions: list[Addition] = []
-    while len(additions) < MOST_ADDED and (candidates := menu.candidates(model, working)):
+    stages: list[Stage] = []
+    while len(stages) < MOST_ADDED and (candidates := menu.candidates(model, working)):
         first_count = first_count or len(candidates)
         threshold = math.log(policy.SELECTION_P / len(candidates))
         scores = score_tests(model, working, [candidate.terms for candidate in candidates])
@@ -77,7 +82,7 @@ def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
         for candidate, statistics in ranked[:_MOST_REJECTED]:
             evidence = Evidence.of(candidate, statistics)
             if evidence.log_p >= threshold:
-                return Selection(model, additions, first_count)
+                return Selection(stages, first_count)
             larger = replace(model, design=model.design.plus(candidate.terms))
             refitted = fit_working_models(larger, focus, working)
             # A score test is easily misled by one surprising case, so the likelihood ratio must confirm it.
@@ -87,11 +92,11 @@ def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
             ]
             if Evidence.of(candidate, ratios).log_p < threshold:
                 model, working = larger, refitted
-                additions.append(_described(candidate, evidence))
+                stages.append(Stage(replace(model), [_described(candidate, evidence)]))  # a copy, without the matrix
                 break
         else:
             break
-    return Selection(model, additions, first_count or 0)
+    return Selection(stages, first_count or 0)
 
 
 def _described(candidate: Candidate, evidence: Evidence) -> Addition:
@@ -137,7 +142,7 @@ class _Menu:
             gaps = filter(None, (one.best_cut(model.values[number.variable]) for one in working))
             for gap in dict.fromkeys(gaps):
                 value = weighted.roundest(*(float(f"{x:.12g}") for x in number.in_own_units(np.array(gap))))
-                step = added_term(Step(number.variable, sum(gap) / 2))
+                step = added_term(Step(number.variable, min(float(number.in_steps(np.array(value))), gap[1])))
                 yield Candidate(Change.STEP, (step,), value, _LOOKS_FOR_A_STEP)
 
     def _combinations(self, model: Model, present: set[frozenset[Factor]]) -> Iterator[Candidate]:

@@ -27,7 +27,9 @@ def _predictor(study: Study, analysis: str, name: str, decoded: Decoded, counts:
                 f"{name!r} lies over ten million units from its centre. Give it a larger `per`, or check its values."
             )
         mean, spread = weighted.mean_and_sd(steps, counts)[0], weighted.spread(steps, counts)
-        return Number(name, center=center, per=declared.per, mean=mean, spread=spread)
+        return Number(
+            name, center=center, per=declared.per, mean=mean, median=weighted.median(steps, counts), spread=spread
+        )
     if declared.type == "binary":
         return Binary(name, decoded.levels)
     cases = np.bincount(decoded.values, counts, len(decoded.levels))

@@ -176,8 +176,9 @@ class Details:
 
     def _left_open(self, theirs: Any, ours: Shape) -> Sequence[str]:
         """Fields that honest runs may fill differently, because a figure lies right at a threshold."""
-        if isinstance(ours, Finding) and (theirs.established, theirs.varies) != (ours.established, ours.varies):
-            return _DEFENCES
+        if isinstance(ours, Finding):
+            defended_otherwise = (theirs.established, theirs.varies) != (ours.established, ours.varies)
+            return [*_DEFENCES] * defended_otherwise + ["moved_by"] * (theirs.departure != ours.departure)
         if isinstance(ours, PriorCurve):
             stated = next(point.figures for point in ours.curve if point.prior_sd == ours.stated_sd)
             return ["tipping_point"] * self.chance.near_no_effect(stated)

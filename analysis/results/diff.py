@@ -14,7 +14,7 @@ from analysis.results.schema.kinds import Kind
 
 def verdict_of(finding: Finding) -> tuple[str, str]:
     """A comparison's name and its verdict, in an orientation that does not depend on the finding's own."""
-    levels = [str(side[finding.term]) for side in (finding.at, finding.versus) if side]
+    levels = [str(level) for side in (finding.at, finding.versus) for level in side.values()]
     turned = not finding.against_rest and levels != sorted(levels)
     side = "higher" if (finding.sign > 0) != turned else "lower"
     name = " ".join([finding.term, " against ".join(levels[::-1] if turned else levels)]).strip()

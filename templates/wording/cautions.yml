@@ -50,6 +50,18 @@ missing_code:
   text: >
     The value “{{ n.level }}” of {{ w.labels(a, n.variables) }} ({{ plural(n.cases, "case") }}) is treated as real,
     but may be a missing code. If it is, list it under “missing” in the study file.
+far_value:
+  lead: A far value.
+  text: >
+    In {{ plural(n.cases, "case") }}, {{ w.labels(a, n.variables) }} lies far beyond all its other
+    values{{ ", at " ~ n.level if n.level }}. It is treated as real, and it can decide that variable's slope in the
+    stated model. If it is a slip or a code, mend it or list it under “missing” in the study file.
+few_events:
+  lead: Few events.
+  text: >
+    Only {{ plural(n.cases, "case") }} had the rarer outcome, which is few for a model with
+    {{ a.details.methods.rank }} things to estimate. Its odds ratios are likely to lie further from 1 than the truth.
+    The verdicts allow for that.
 absent_level:
   lead: Levels with no cases.
   text: >

@@ -40,7 +40,7 @@ finding:
         {% endif %}
         {% if f.departure.cause == "posterior" %}
           The {{ "evidence" if f.departure.change in ("weakens", "strengthens") else "gap" }} {{ f.departure.change }}
-          once {{ w.additions(a, guard) or "each cluster's own gap is set aside" }}.
+          once {{ w.additions(a, f.moved_by) or "each cluster's own gap is set aside" }}.
         {% endif %}
       {% endif %}
     - >

@@ -3,7 +3,7 @@ summary:
   lead: "{{ a.label_of(focus) }}."
   text: >
     {% if guard.additions %}
-      Its findings come from a guarded model, in which {{ w.additions(a, guard) }}.
+      Its findings come from a guarded model, in which {{ w.additions(a, guard.additions) }}.
     {% elif guard.candidates %}
       Its findings come from the model as stated. The cases show no need for
       {{ "the one further term" if guard.candidates == 1 else "any of the " ~ count(guard.candidates) ~ " further terms" }}

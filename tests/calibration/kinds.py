@@ -222,6 +222,15 @@ def number_focus(rng, effect):
     )
 
 
+@kind(0.45)
+def far_value(rng, effect):
+    """One age of 999999 flattens the slope of a confounder"""
+    z = rng.standard_normal(1500)
+    cases = table(rng, chance(rng, z), z - 0.7, effect, age=(40 + 9 * z).round())
+    cases.loc[0, ["age", "y"]] = 999_999, 0
+    return cases
+
+
 @kind(0.75)
 def five_groups(rng, effect):
     """Five groups with one rate, and so ten pairs"""

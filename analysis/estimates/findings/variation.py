@@ -35,7 +35,7 @@ class Strata:
         settings: list[float] = list(range(len(values)))
         if isinstance(predictor, Number):
             own = model.values[partner]
-            ends = np.clip(predictor.mean + 1.5 * predictor.spread * np.array([-1, 1]), own.min(), own.max())
+            ends = np.clip(predictor.median + 1.5 * predictor.spread * np.array([-1, 1]), own.min(), own.max())
             decimals = 1 - math.floor(math.log10(predictor.per * predictor.spread))
             rounded = predictor.in_own_units(ends).round(decimals)
             values, settings = rounded.tolist(), predictor.in_steps(rounded).tolist()

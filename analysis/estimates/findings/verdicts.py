@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analysis.estimates.findings import imputed
+from analysis.estimates.findings.causes import moved_by
 from analysis.estimates.findings.comparisons import Comparison
 from analysis.estimates.findings.exact import exact_checks
 from analysis.estimates.findings.guarded import GuardedFit
@@ -13,6 +14,7 @@ from analysis.estimates.posterior import Posterior
 from analysis.estimates.quantities import Quantity
 from analysis.inference.exact import fisher_exact, holm
 from analysis.results.schema.findings import (
+    Cause,
     Checks,
     ExactCheck,
     Finding,
@@ -117,10 +119,13 @@ def judge(fit: GuardedFit, stated: Posterior) -> list[Finding]:
     findings = []
     for index, (comparison, checks) in enumerate(zip(comparisons, all_checks, strict=True)):
         as_stated = posterior_check(stated, differences[index], comparison.contrast(stated.model.design, typical=False))
+        concluded = checks.conclusions(as_stated)
+        by_the_model = concluded["departure"] and concluded["departure"].cause is Cause.POSTERIOR
         findings.append(
             Finding(
                 **differences[index].identity,
-                **checks.conclusions(as_stated),
+                **concluded,
+                moved_by=moved_by(stated.model, fit.guarded, comparison) if by_the_model else [],
                 p_value=p_values[index],
                 contrast=contrasts[index].kind,
                 checks=checks,

@@ -16,6 +16,7 @@ from analysis.results.schema.challenges import (
     UnknownsAnswer,
 )
 from analysis.results.schema.estimates import Contrast, Estimate, Figures
+from analysis.results.schema.guards import Addition
 from analysis.results.schema.kinds import Kind, Method
 
 Direction = Literal["higher", "lower"]
@@ -251,6 +252,8 @@ class Finding(Contrast):
     """What the stated model alone would say."""
     departure: Departure | None = None
     """Null if that is the same."""
+    moved_by: list[Addition] = []
+    """Where the guarded model is the cause of a departure, those of its additions that account for it."""
     limited_by: Cause | None = None
     """The check that allows less than the guarded posterior does, or that finds no overlap."""
     against_rest: bool = False

@@ -103,7 +103,9 @@ class Caution(StrEnum):
     COLLINEAR = auto()
     SPARSE = auto()
     MISSING_CODE = auto()
+    FAR_VALUE = auto()
     ABSENT_LEVEL = auto()
+    FEW_EVENTS = auto()
     FEW_CLUSTERS = auto()
 
 
@@ -115,7 +117,7 @@ class Note(Shape):
     variables: list[str] = []
     """Those concerned."""
     level: str | None = optional()
-    """The level or value concerned."""
+    """The level or value concerned. A far value is given only if it is all nines, and so no one's own."""
     at: dict[str, str] | None = optional()
     """The cell concerned."""
     cases: int | None = optional()

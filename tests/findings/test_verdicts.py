@@ -1,0 +1,243 @@
+"""Each check on a verdict, on cases where it alone decides."""
+
+import math
+import re
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+from support import agrees, counted, finding, fit, record, refusal, run, table, words, write_study
+
+import analysis
+from analysis.results.schema.findings import Verdict
+
+FOCUS = {"focus": ["group"]}
+
+
+def expected(log_odds, cases):
+    return round(cases / (1 + math.exp(-log_odds))), cases
+
+
+def quick(folder, cells, variables=None, **main):
+    columns = [*(variables or ["group"]), *filter(None, [main.get("cluster")])]
+    return analysis.fit(write_study(folder, counted(cells, columns), variables, main=FOCUS | main), challenges=False)
+
+
+@pytest.mark.parametrize(("z", "verdict"), [(1.8, "inconclusive"), (2.08, "modest"), (2.4, "modest"), (2.8, "clear")])
+@pytest.mark.parametrize("safeguards", [True, False])
+def test_the_thresholds_are_those_of_the_95_and_99_per_cent_intervals(tmp_path, z, verdict, safeguards):
+    excess = round(z * math.sqrt(2 * 0.25 * 100_000))
+    results = quick(tmp_path, {"A": (50_000 + excess, 100_000), "B": (50_000, 100_000)}, safeguards=safeguards)
+    assert finding(results).verdict == verdict
+    phrase = {"inconclusive": "do not establish", "modest": "the evidence is modest", "clear": "clearly higher for “A”"}
+    assert phrase[verdict] in words(results, "main-findings")
+
+
+def test_p_values_have_the_same_thresholds():
+    assert [Verdict.of_p(p) for p in (0.009, 0.011, 0.049, 0.051)] == ["clear", "modest", "modest", "inconclusive"]
+    assert Verdict.of_p(0.0001, agrees=False) == "inconclusive"
+
+
+@pytest.mark.parametrize("interaction", [[], ["group:male"]])
+def test_with_clusters_the_weaker_quantity_decides_and_the_doubt_is_named(tmp_path, interaction):
+    """Overall the gap is enormous, but two of the four courts show it and two run the other way."""
+    gaps, variables = [2.5, 1.5, -0.5, -0.4], {"group": "category", "male": "binary"}
+    cells = {
+        (level, male, court): expected(-1 + gap * (level == "A"), 500)
+        for level, male, (court, gap) in product("AB", (0, 1), enumerate(gaps))
+    }
+    results = quick(tmp_path, cells, variables, cluster="court", terms=[*variables, *interaction])
+    assert record(results, "risk_difference", "guarded", group="A")["p_greater"] == 1
+    assert finding(results).verdict == "inconclusive"
+    assert "Within these 4 clusters the gap is firmer" in words(results, "main-findings")
+    assert "whether other clusters would show it" in words(results, "main-findings")
+
+
+def test_two_clusters_say_that_the_doubt_is_about_others(tmp_path):
+    cells = {("A", 1): (520, 900), ("A", 2): (338, 822), ("B", 1): (153, 1600), ("B", 2): (200, 1566)}
+    results = quick(tmp_path, cells, cluster="court")
+    assert finding(results).verdict == "modest"
+    assert "The doubt is about whether other clusters" in words(results, "main-findings")
+
+
+def test_few_events_are_no_firmer_than_fishers_test(tmp_path):
+    cells = {"A": (100, 1000), "B": (0, 21)}
+    found = finding(results := quick(tmp_path, cells))
+    assert found.p_value == pytest.approx(stats.fisher_exact([[100, 900], [0, 21]]).pvalue)
+    assert (found.stated.allows, found.verdict, found.limited_by) == ("modest", "inconclusive", "exact")
+    assert "shows a modest gap. The gap is not established by a test that stays exact" in words(
+        results, "main-findings"
+    )
+    assert finding(quick(tmp_path, cells, safeguards="exact_test")).verdict == "modest"
+
+
+AGES = {"group": "category", "age": "number"}
+# Risk is U-shaped in age, and A's cases lie at the two ends. At each age the groups fare alike.
+CURVED = {
+    (level, age): expected(-2 + (age - 40) ** 2 / 150, 300 if (level == "A") == (abs(age - 40) > 9) else 100)
+    for level, age in product("AB", range(20, 61, 5))
+}
+
+
+def test_a_gap_that_a_curve_explains_disappears_and_the_finding_says_why(tmp_path):
+    results = fit(tmp_path, counted(CURVED, AGES), AGES, main=FOCUS)
+    assert finding(results).verdict == "inconclusive"
+    assert "The model as stated shows a clear gap. The gap disappears once “age” may act in a curve." in words(
+        results, "main-findings"
+    )
+    assert record(results, "odds_ratio", "guarded", group="A")["estimate"] == pytest.approx(1, abs=0.03)
+    assert record(results, "odds_ratio", group="A")["estimate"] > 1.8
+    assert table(results, "main-additions")[0]["Addition"] == "A curve in “age”"
+    assert table(results, "summary")[0].get("Tipping prior SD") is None
+    (curve,) = results.typed.details["main"].guards["group"].curves
+    middle = curve.values[len(curve.values) // 2]
+    for age, odds in zip(curve.values, curve.odds_ratios, strict=True):
+        assert odds.lower <= math.exp(((age - 40) ** 2 - (middle - 40) ** 2) / 150) <= odds.upper < 4 * odds.lower
+
+
+def test_waiving_the_safeguards_gives_the_stated_verdict_and_is_disclosed(tmp_path):
+    results = quick(tmp_path, CURVED, AGES, safeguards=False)
+    assert (finding(results).verdict, finding(results).departure) == ("clear", None)
+    guarded, sampled = (record(results, "odds_ratio", method, group="A") for method in ("guarded", "sampled"))
+    assert guarded == sampled | {"method": "guarded"}
+    assert re.search("Safeguards waived.*curves in numbers", words(results, "main-findings"))
+
+
+def test_a_gap_that_a_curve_hides_appears(tmp_path):
+    cells = {
+        (level, age): expected(-2 + (age - 40) ** 2 / 150 + 0.75 * (level == "B"), cases)
+        for (level, age), (_, cases) in CURVED.items()
+    }
+    results = quick(tmp_path, cells, AGES)
+    assert (finding(results).at, finding(results).verdict) == ({"group": "B"}, "clear")
+    assert "as stated establishes no gap. The gap appears once “age” may act" in words(results, "main-findings")
+
+
+def test_groups_that_a_control_tells_apart_cannot_be_compared(tmp_path):
+    cells = {("A" if grade > 4 else "B", grade): expected(-2 + (grade > 4), 400) for grade in range(10)}
+    results = fit(tmp_path, counted(cells, AGES), AGES, main=FOCUS)
+    assert (finding(results).verdict, finding(results).limited_by) == ("inconclusive", "overlap")
+    assert "cannot be compared" in words(results, "main-findings")
+    assert "estimated rate" not in words(results, "main-findings")
+    assert "Adjusted rate (%)" not in table(results, "main-rates")[0]
+
+
+def test_a_gap_made_by_dropping_cases_disappears_once_they_are_imputed(tmp_path):
+    """Everyone has a rate of 30%. Of A's cases without the outcome, half lack their record."""
+    cells = {
+        ("A", 0): (150, 325),
+        ("A", 1): (150, 325),
+        ("A", ""): (0, 350),
+        ("B", 0): (150, 500),
+        ("B", 1): (150, 500),
+    }
+    results = quick(tmp_path, cells, {"group": "category", "record": "binary"})
+    check = finding(results).checks.imputed
+    assert (finding(results).verdict, finding(results).checks.posterior.allows, check.cases) == (
+        "inconclusive",
+        "clear",
+        350,
+    )
+    half_width = 1.96 * math.sqrt(2 / 300 + 2 / 700)
+    assert np.log(check.figures.span) == pytest.approx([-half_width, 0, half_width], abs=0.005)
+    assert "not established once the 350 cases with a missing control are brought back" in words(
+        results, "main-findings"
+    )
+
+
+def test_imputing_keeps_a_confounders_ties_to_the_group_and_the_outcome(tmp_path):
+    """Half of every cell lacks the confounder, and the true odds ratio is 2."""
+    full = {
+        (level, z): expected(-2 + 2.5 * z + math.log(2) * (level == "A"), 4000 if (level == "A") == z else 1000)
+        for level in "AB"
+        for z in (0, 1)
+    }
+    blank = {(level, ""): tuple(np.add(full[level, 0], full[level, 1]).tolist()) for level in "AB"}
+    figures = finding(quick(tmp_path, full | blank, {"group": "category", "z": "binary"})).checks.imputed.figures
+    assert agrees(figures, "estimate", 2, rounding=0.01)
+    assert math.log(figures.upper / figures.lower) > 0.8 * 2 * 1.96 * 0.045
+
+
+FIVE = {"Black": (112, 400), "White": (76, 400), "Hispanic": (115, 500), "Asian": (70, 300), "Other": (69, 300)}
+
+
+def test_a_pair_among_five_levels_is_found_and_pays_for_all_ten(tmp_path):
+    results = quick(tmp_path, FIVE)
+    findings = results.typed.details["main"].findings
+    (found,) = (one for one in findings if one.established)
+    assert (len(findings), found.at, found.versus, found.verdict) == (
+        10,
+        {"group": "Black"},
+        {"group": "White"},
+        "modest",
+    )
+    assert found.p_value == pytest.approx(10 * stats.fisher_exact([[112, 288], [76, 324]]).pvalue)
+    assert "only modest once it is counted as one of 10 comparisons" in words(results, "main-findings")
+    assert "No difference is established in the other 9 comparisons" in words(results, "main-findings")
+
+
+def test_compare_chooses_the_findings_and_their_direction(tmp_path):
+    results = quick(tmp_path, FIVE, compare={"group": [["white", "Black"]]})
+    assert (finding(results).at, finding(results).direction, finding(results).verdict) == (
+        {"group": "White"},
+        "lower",
+        "clear",
+    )
+    message = refusal(tmp_path, counted(FIVE), main=FOCUS | {"compare": {"group": [["Blak", "White"]]}})
+    assert "analyses.main.compare.group" in message and "Did you mean 'Black'?" in message
+
+
+def test_above_six_levels_each_is_compared_with_the_rest(tmp_path):
+    cells = {f"g{n}": (20 * (n + 1), 200 * (n + 1)) for n in range(7)} | {"the rest": (60, 200)}
+    results = fit(tmp_path, counted(cells), main=FOCUS)
+    first, *others = results.typed.details["main"].findings
+    assert (first.at, first.versus, first.verdict) == ({"group": "the rest"}, {"group": "the rest together"}, "clear")
+    assert (first.raw.events, first.raw.cases, len(others)) == ((60, 560), (200, 5600), 7)
+    assert not any(one.established for one in others)
+    assert "and 10.0% for the rest together" in words(results, "main-findings")
+    assert len(results.by_key) == len(results.typed.estimates)
+
+
+def test_one_order_of_levels_serves_every_analysis(tmp_path):
+    cells = {("A", 0): (40, 400), ("B", 0): (2, 50), ("A", 1): (35, 50), ("B", 1): (200, 400)}
+    variables = {"group": "category", "z": "binary"}
+    analyses = {"raw": {"terms": ["group"], **FOCUS}, "adjusted": {"terms": ["group", "z"], **FOCUS}}
+    results = fit(tmp_path, counted(cells, variables), variables, analyses=analyses)
+    found = [(finding(results, name).at["group"], finding(results, name).direction) for name in analyses]
+    assert found == [("A", "lower"), ("A", "higher")]
+
+
+@pytest.mark.parametrize(
+    ("last", "sentence"),
+    [
+        ((50, 130), "varies by “era”, and reverses where that is 2006 (50 of 200 for “A”; 130 of 200 for “B”)"),
+        ((180, 40), "varies by “era”: the odds ratio runs from"),
+        ((120, 80), None),
+    ],
+)
+def test_a_gap_that_varies_or_reverses_says_so(tmp_path, last, sentence):
+    by_era = dict.fromkeys(range(2001, 2006), (120, 80)) | {2006: last}
+    cells = {
+        (level, era): (events, 200) for era, pair in by_era.items() for level, events in zip("AB", pair, strict=True)
+    }
+    variables = {"group": "category", "era": "category"}
+    text = words(quick(tmp_path, cells, variables, terms=[*variables, "group:era"]), "main-findings")
+    assert sentence in text if sentence else "varies" not in text
+
+
+def test_a_gap_that_cancels_out_over_a_number_is_not_read_as_none(tmp_path):
+    cells = {
+        (level, age): expected((age - 40) / 15 * (level == "A"), 200) for level in "AB" for age in range(20, 61, 10)
+    }
+    results = quick(tmp_path, cells, AGES, terms=[*AGES, "group:age"])
+    assert "no one overall difference" in words(results, "main-findings")
+    assert "varies by “age”, and reverses" in words(results, "main-findings")
+
+
+def test_without_the_challenges_the_estimates_and_verdicts_are_the_same(tmp_path):
+    study = write_study(tmp_path, counted(CURVED | {("A", ""): (5, 9)}, AGES), AGES, main=FOCUS)
+    whole, sooner = analysis.fit(study), analysis.fit(study, challenges=False)
+    assert all(whole.by_key[key] == record for key, record in sooner.by_key.items())
+    assert (finding(sooner).checks, finding(sooner).prior) == (finding(whole).checks, None)
+    assert "Tipping" not in run("fit", study, "--no-challenges").stdout
