@@ -98,7 +98,7 @@ def chromium():
     with sync_playwright() as playwright:
         program = os.environ.get("SKEPTIC_CHROMIUM") or shutil.which("chromium") or playwright.chromium.executable_path
         if not Path(program).exists():
-            pytest.skip("Chromium is not installed")
+            pytest.skip("Chromium is not installed: run `make test INSTALL_BROWSER=yes`")
         browser = playwright.chromium.launch(executable_path=program, args=FLAGS)
         yield browser
         browser.close()
@@ -154,6 +154,8 @@ def assert_good_in_a_browser(site, word):
         tab.goto(root)
         tab.locator("#quarto-search input").first.fill(word)
         tab.locator(".search-result-link").first.click()
-        tab.wait_for_url(re.compile(r"\?q="))
+        # The page removes `?q=` from its address as it loads, so wait for what lasts: the word, marked in its text.
+        tab.locator("main mark").first.wait_for(state="attached")
         assert tab.url.startswith(root)
+        assert word.lower() in tab.locator("main mark").first.text_content().lower()
         assert word.lower() in tab.inner_text("main").lower()
