@@ -1,8 +1,10 @@
 #!/bin/sh
-# The site's tests need Chromium. Where none can be had, they are skipped with that reason.
-command -v chromium >/dev/null && exit 0
+# Installs the Chromium that the site's tests need. Only `make test INSTALL_BROWSER=yes` runs this.
+set -eu
+command -v "${SKEPTIC_CHROMIUM:-chromium}" >/dev/null && exit 0
 if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
-    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
 else
-    .venv/bin/playwright install chromium || echo "No Chromium could be installed." >&2
+    .venv/bin/playwright install chromium
 fi
