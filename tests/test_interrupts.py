@@ -1,0 +1,47 @@
+"""A fit whose two halves would never end, and the signals that must end it."""
+
+import signal
+
+import pytest
+from processes import PATIENCE, started
+from support import FLORIDA
+
+# One call that never returns to Python, as a very long NumPy call would not.
+ENDLESS_FIT = """
+import hashlib, os
+import analysis.cases.readers
+from analysis.cli import main
+from analysis.inference.cores import both
+
+def work(_):
+    os.write(1, b"working\\n")
+    hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
+
+analysis.cases.readers.read_bytes = lambda *_: both(work, 1, 2)
+main()
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_the_command_stops_while_both_threads_are_busy(number):
+    with started("fit", FLORIDA, code=ENDLESS_FIT) as process:
+        assert [process.stdout.readline() for _ in range(2)] == ["working\n"] * 2
+        process.send_signal(number)
+        assert process.wait(PATIENCE) == -number
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_a_second_signal_does_not_cut_the_tidying_short():
+    code = """
+import signal
+from analysis.interrupts import tidying_on_interrupt
+with tidying_on_interrupt():
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.raise_signal(signal.SIGTERM)
+        print("tidied", flush=True)
+print("went on")
+"""
+    with started(code=code) as process:
+        assert (process.stdout.read(), process.wait()) == ("tidied\n", 128 + signal.SIGTERM)
