@@ -1,9 +1,9 @@
+import os
 import signal
-import subprocess
-import sys
 
 import pytest
 import sites
+from processes import PATIENCE, finished, stand_in_quarto, started
 from support import ROOT, counted, run, write_study
 
 import analysis
@@ -35,35 +35,34 @@ def test_a_folder_of_the_users_own_is_refused(tmp_path, out):
     assert sites.files_of(tmp_path) == before
 
 
-def test_an_interrupted_render_leaves_the_earlier_output_and_no_litter(tmp_path, monkeypatch):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_an_interrupted_render_leaves_the_earlier_output_and_no_litter(tmp_path, monkeypatch, number):
     study, out, scratch = write_study(tmp_path, counted(CELLS)), tmp_path / "out", tmp_path / "scratch"
     for folder in (out, scratch):
         folder.mkdir()
     (out / "index.html").write_text("earlier")
     (out / ".skeptic-files").write_text("index.html\n")
-    # A stand-in for Quarto that says when it has started, and then waits.
-    slow = tmp_path / "slow-quarto"
-    slow.write_text(f"#!/bin/sh\necho started > {tmp_path}/started\nsleep 60\n")
-    slow.chmod(0o755)
-    subprocess.run(["mkfifo", tmp_path / "started"], check=True)
+    # It makes a temporary file, says when it has started, and then waits.
+    slow = stand_in_quarto(tmp_path, f"mktemp; echo $$ > {tmp_path}/started; exec sleep 600")
+    os.mkfifo(tmp_path / "started")
     monkeypatch.setenv("SKEPTIC_QUARTO", str(slow))
     monkeypatch.setenv("TMPDIR", str(scratch))
-    command = [
-        sys.executable,
-        "-c",
-        "from analysis.cli import main; main()",
-        "render",
-        study,
-        "--out",
-        out,
-        "--to",
-        "html",
-    ]
-    with subprocess.Popen(command) as process:
-        (tmp_path / "started").read_text()
-        process.send_signal(signal.SIGTERM)
-    assert process.returncode == 128 + signal.SIGTERM
+    with started("render", study, "--out", out, "--to", "html") as process:
+        quarto = int((tmp_path / "started").read_text())
+        process.send_signal(number)
+        assert process.wait(PATIENCE) == 128 + number
     assert ((out / "index.html").read_text(), list(scratch.iterdir())) == ("earlier", [])
+    with pytest.raises(ProcessLookupError):
+        os.kill(quarto, 0)
+
+
+@pytest.mark.parametrize("room", [2_000, 400_000], ids=["for the theme", "for the fonts"])
+def test_a_temporary_folder_with_no_room_is_named(tmp_path, monkeypatch, room):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    done = finished("render", write_study(tmp_path, counted(CELLS)), "--out", tmp_path / "out", largest_file=room)
+    assert done.returncode == 2
+    assert all(text in done.stderr for text in (str(tmp_path), "File too large. Make room")), done.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cases.csv", "study.yml"]
 
 
 def test_a_label_that_no_font_can_print_is_named(tmp_path):
