@@ -1,64 +1,102 @@
 """Running Quarto: the user's own if `SKEPTIC_QUARTO` names it, or else a pinned one in the user's cache."""
 
-import asyncio
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from analysis.errors import InputError, SkepticError
-from analysis.progress import log
+from analysis.files import explain
+from analysis.site import pinned_quarto
 
-VERSION = "1.9.38"
+# The report's theme does not compile in 1.8.
+_OLDEST = (1, 9)
+_SECONDS_TO_GIVE_VERSION = 60
+_MEND_OR_UNSET = f"Mend it, or unset it to use Quarto {pinned_quarto.VERSION} from conda-forge."
 _UNRESOLVED = re.compile(
     r"Unable to resolve (?:crossref|link target:) (\S+)|[Ss]hortcode '(\S+)' not found|citation (\S+) not found"
 )
-_TOOLS = {"DENO": "deno", "PANDOC": "pandoc", "TYPST": "typst", "DART_SASS": "sass", "ESBUILD": "esbuild"}
 
 
 @dataclass(frozen=True)
 class Quarto:
-    program: str
+    command: list[str]
     environment: dict[str, str]
+    cached_in: Path | None = None  # None for the user's own
 
     @contextmanager
     def rendering(self, project: Path) -> Iterator[None]:
         """Render the project while the body runs, then wait for it and raise if it failed."""
-        with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(
-                [self.program, "render"],
-                cwd=project,
-                env=self.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory(prefix="quarto-") as litter:
+            with self._starting():
+                process = subprocess.Popen(
+                    [*self.command, "render"],
+                    cwd=project,
+                    # A Quarto that is stopped leaves its temporary files behind.
+                    env=self.environment | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), litter),
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                )
             try:
                 yield
-                process.wait()
+                _wait(process)
             finally:
                 _stop(process)
+            if process.returncode:
+                self._refuse_damaged()
             output.seek(0)
             _check(process.returncode, re.sub(r"\x1b\[[\d;]*m", "", output.read().decode(errors="replace")))
 
+    def take_over(self, arguments: list[str]) -> None:
+        """Become Quarto, with these arguments."""
+        command = [*self.command, *arguments]
+        with self._starting():
+            if sys.platform == "win32":
+                # Here `execve` splits each argument at its spaces, and returns to the shell without waiting.
+                sys.exit(subprocess.call(command, env=self.environment))
+            else:
+                os.execve(command[0], command, self.environment)
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._refuse_damaged()
+            raise SkepticError(f"Quarto could not be started. {explain(error, self.command[0])}") from None
+
+    def _refuse_damaged(self) -> None:
+        if self.cached_in and pinned_quarto.condemn_if_damaged(self.cached_in):
+            raise SkepticError(
+                f"The Quarto in {self.cached_in} is damaged, and the earlier output is unchanged. "
+                "Run again, and it will be fetched afresh."
+            )
+
+
+def _wait(process: "subprocess.Popen[bytes]") -> None:
+    """In short spells, because Windows does not deliver Ctrl-C during one."""
+    while process.returncode is None:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.2)
+
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
-    """Quarto's launcher is a shell script, so its whole process group has to go."""
+    """Quarto starts programs of its own, and they have to go too."""
     if process.poll() is None:
         if sys.platform == "win32":
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
             process.kill()
         else:
-            os.killpg(process.pid, 9)
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
 
@@ -74,46 +112,47 @@ def _check(status: int, output: str) -> None:
 
 
 def find_quarto() -> Quarto:
-    environment = dict(os.environ)
-    environment.setdefault("QUARTO_PYTHON", sys.executable)
-    if own := os.environ.get("SKEPTIC_QUARTO"):
-        if not (program := shutil.which(own)):
-            raise InputError(f"SKEPTIC_QUARTO names {own!r}, which is not a program. Mend it, or unset it.")
-        return Quarto(str(Path(program).absolute()), environment)
-    prefix = platformdirs.user_cache_path("skeptical-priors") / f"quarto-{VERSION}"
-    if not (prefix / "complete").exists():
-        _install(prefix)
-    # The package's activation script would set these, one of them to a path on its build machine.
-    environment |= {f"QUARTO_{variable}": str(prefix / "bin" / tool) for variable, tool in _TOOLS.items()}
-    environment["QUARTO_SHARE_PATH"] = str(prefix / "share" / "quarto")
-    for plugin in sorted(prefix.glob("lib/deno_dom.*")):
-        environment["QUARTO_DENO_DOM"] = str(plugin)
-    return Quarto(str(prefix / "bin" / "quarto"), environment)
-
-
-def _install(prefix: Path) -> None:
-    remedy = "Install Quarto 1.9 yourself, and name it in SKEPTIC_QUARTO."
-    if sys.platform == "win32":
-        raise InputError(f"Quarto is not fetched on Windows. {remedy}")
-    from rattler import VirtualPackage, install, solve
-
-    async def fetch() -> None:
-        records = await solve(["conda-forge"], [f"quarto=={VERSION}"], virtual_packages=VirtualPackage.detect())
-        await install(records, target_prefix=prefix, show_progress=False)
-
-    log.warning("Fetching Quarto %s from conda-forge into %s (about 120 MB, once).", VERSION, prefix)
-    try:
-        # In a thread of its own, because a notebook already runs an event loop in this one.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, fetch()).result()
-    except Exception as error:  # rattler's errors share no base class
-        raise SkepticError(
-            f"Quarto could not be fetched ({error}). Check the connection and try again. Or: {remedy}"
-        ) from None
-    (prefix / "complete").touch()
+    """One that can build a report."""
+    quarto = _any_quarto()
+    if not quarto.cached_in:
+        _refuse_old(quarto)
+    return quarto
 
 
 def run_in_place(arguments: list[str]) -> None:
-    """Become Quarto, with these arguments."""
-    quarto = find_quarto()
-    os.execve(quarto.program, [quarto.program, *arguments], quarto.environment)
+    _any_quarto().take_over(arguments)
+
+
+def _any_quarto() -> Quarto:
+    environment = {"QUARTO_PYTHON": sys.executable, **os.environ}
+    if own := os.environ.get("SKEPTIC_QUARTO"):
+        if not (program := shutil.which(own)):
+            raise InputError(f"SKEPTIC_QUARTO names {own!r}, which is not a program. {_MEND_OR_UNSET}")
+        return Quarto([str(Path(program).absolute())], environment)
+    prefix = pinned_quarto.installed()
+    command, variables = pinned_quarto.launcher(prefix)
+    return Quarto(command, environment | variables, prefix)
+
+
+def _refuse_old(quarto: Quarto) -> None:
+    named = f"SKEPTIC_QUARTO names {quarto.command[0]}"
+    try:
+        answer = subprocess.run(
+            [*quarto.command, "--version"],
+            env=quarto.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=_SECONDS_TO_GIVE_VERSION,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InputError(f"{named}, which does not run ({error}). {_MEND_OR_UNSET}") from None
+    if not (version := re.search(r"^(\d+)\.(\d+)\.\d+", answer.stdout, re.MULTILINE)):
+        said = (answer.stderr + answer.stdout).strip()[:200]
+        raise InputError(f"{named}, which gave no version of Quarto. It said {said!r}. {_MEND_OR_UNSET}")
+    if (int(version[1]), int(version[2])) < _OLDEST:
+        raise InputError(
+            f"{named}, which is Quarto {version[0]}. A report needs {_OLDEST[0]}.{_OLDEST[1]} or later. "
+            + _MEND_OR_UNSET
+        )
