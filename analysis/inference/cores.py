@@ -7,9 +7,9 @@ its own threads would fight ours, and their number changes the order of sums and
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 _controller = cache(ThreadpoolController)
 _second_core_busy = threading.Lock()
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 @cache
@@ -44,11 +45,20 @@ def run_in_parallel(work: Callable[[Item], Result], first: Item, second: Item) -
     """Apply `work` to two items, at once if the second core is free."""
     if not _second_core_busy.acquire(blocking=False):
         return work(first), work(second)
+    abandoned, context = threading.Event(), copy_context()
     try:
-        pending = _threads("half the work", os.getpid()).submit(copy_context().run, work, second)
+        context.run(_abandoned.set, abandoned)
+        pending = _threads("half the work", os.getpid()).submit(context.run, work, second)
         return work(first), pending.result()
     finally:
+        abandoned.set()
         _second_core_busy.release()
+
+
+def stop_if_abandoned() -> None:
+    """For long loops to call. Ctrl-C reaches only the main thread, and the second would run on to its end."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise CancelledError
 
 
 def start_in_background(work: Callable[[], Result]) -> Future[Result]:

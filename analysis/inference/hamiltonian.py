@@ -13,7 +13,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.inference.cores import start_in_background
+from analysis.inference.cores import start_in_background, stop_if_abandoned
 from analysis.inference.likelihood import Array
 
 CHAINS = 64
@@ -72,6 +72,7 @@ def advance(
 
     The momentum is `noise`, if it has been drawn already. Returns which chains accepted their proposal.
     """
+    stop_if_abandoned()
     # Position, momentum and gradient are stacked, so that a kick and a rotation are one matrix product.
     phase = np.empty((3, *state.z.shape), state.z.dtype)
     z, momentum, _ = phase
