@@ -1,7 +1,7 @@
 """The `skeptic` command. Heavy libraries are imported inside each command, so that help and errors are quick."""
 
 import logging
-import signal
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from analysis.errors import CheckFailed, InputError, SkepticError
+from analysis.files import explain, file_at_fault
+from analysis.interrupts import stop_at_once_on_interrupt
 from analysis.progress import log
+from analysis.results.saving import refuse_to_overwrite
+from analysis.streams import standard_streams, tell
 from analysis.tables.model import printable
 
 if TYPE_CHECKING:
@@ -49,18 +53,21 @@ class _Progress(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._live, self._last_shown = sys.stderr.isatty(), 0.0
+        self._width = shutil.get_terminal_size().columns - 1
+        # Spaces, because an older Windows console would print the escape code that clears a line.
+        self._clear = f"\r{' ' * self._width}\r"
 
     def emit(self, record: logging.LogRecord) -> None:
         message, lasting = printable(record.getMessage()), record.levelno > logging.INFO
         if self._live:
-            typer.echo(f"\r\x1b[K{message if lasting else message[:76] + ' …'}", nl=lasting, err=True)
+            tell(f"{self._clear}{message}\n" if lasting else f"{self._clear}{message[: self._width - 2]} …")
         elif lasting or record.relativeCreated > self._last_shown + 1_000:
             self._last_shown = record.relativeCreated
-            typer.echo(message, err=True)
+            tell(f"{message}\n")
 
     def close(self) -> None:
         if self._live:
-            typer.echo("\r\x1b[K", nl=False, err=True)
+            tell(self._clear)
         self._live = False
 
 
@@ -76,12 +83,8 @@ def _working() -> Iterator[None]:
         raise
     except (SkepticError, OSError) as error:
         progress.close()
-        message = (
-            f"{error.filename}: {error.strerror}. Check the path and its permissions."
-            if isinstance(error, OSError)
-            else str(error)
-        )
-        typer.echo("\n".join(map(printable, message.splitlines())), err=True)
+        message = explain(error, file_at_fault(error) or "skeptic") if isinstance(error, OSError) else str(error)
+        tell("".join(f"{printable(line)}\n" for line in message.splitlines()))
         raise typer.Exit(getattr(error, "exit_status", InputError.exit_status)) from None
     finally:
         log.removeHandler(progress)
@@ -124,7 +127,7 @@ def fit(
 
         study_file = load_study(study, trust)
         if json not in (None, "-"):
-            _refuse_to_overwrite(Path(json))
+            refuse_to_overwrite(Path(json))
         from analysis.studies.fitting import fit_study
 
         results = fit_study(study_file, challenges)
@@ -134,17 +137,6 @@ def fit(
         typer.echo(results.to_json(), nl=False)
     else:
         _print(results)
-
-
-def _refuse_to_overwrite(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}. Make it, or choose another --json.")
-    if path.is_file():
-        with path.open("rb") as file:
-            if (opening := file.read(40).strip()) and not opening.startswith(b"{"):
-                raise InputError(
-                    f"{path}: this file exists and is not JSON, so it is left alone. Choose another --json."
-                )
 
 
 def _print(results: "Results") -> None:
@@ -163,7 +155,7 @@ def render(
         Path | None,
         typer.Argument(help="The study file, or its results.json. Without one, the bundled report is built."),
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder to build. It is replaced whole.")] = Path("_site"),
+    out: Annotated[Path, typer.Option(help="The folder to build. An earlier render is replaced.")] = Path("_site"),
     to: Annotated[Format | None, typer.Option(help="One format alone. Default: both.")] = None,
     paper: Annotated[Paper | None, typer.Option(help="The PDF's paper size. Default: the study's, or letter.")] = None,
     trust: Trust = False,
@@ -226,7 +218,6 @@ def quarto(context: typer.Context) -> None:
 
 
 def main() -> None:
-    # So that a terminated render cleans up as an interrupted one does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    app(prog_name="skeptic")
+    stop_at_once_on_interrupt()
+    with standard_streams():
+        app(prog_name="skeptic")

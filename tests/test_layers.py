@@ -6,6 +6,7 @@ from support import ROOT
 
 LAYERS = [
     {"errors", "limits", "policy", "progress"},
+    {"files", "interrupts", "portable", "streams"},
     {"study"},
     {"results"},
     {"cases"},

@@ -12,7 +12,9 @@ from pydantic import ValidationError
 
 from analysis import limits
 from analysis.errors import InputError, suggest
+from analysis.files import write_whole
 from analysis.results.migration import from_format_1
+from analysis.results.saving import refuse_to_overwrite
 from analysis.results.schema.document import FORMAT, Document, adapter
 from analysis.results.schema.estimates import Estimate, Key
 from analysis.study.text import decode, read_bytes
@@ -61,7 +63,9 @@ class Results:
         return "{\n" + ",\n".join([*sections, f' "estimates": [\n{records}\n ]']) + "\n}\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.to_json().encode())
+        """Write a new file, or replace earlier results. Any other file is left alone."""
+        refuse_to_overwrite(Path(path))
+        write_whole(Path(path), self.to_json().encode())
 
 
 def _refuse_constant(name: str) -> None:

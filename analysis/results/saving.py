@@ -17,12 +17,12 @@ def refuse_to_overwrite(path: Path) -> None:
             raise InputError(f"{path}: this is a folder. Name a file for the results.")
         if not path.parent.is_dir():
             raise InputError(f"{path}: there is no folder {path.parent}. Make it, or name another file.")
-        if path.is_file() and path.stat().st_size and not _holds_results(path):
+        if path.is_file() and path.stat().st_size and not _has_every_key_of_results(path):
             raise InputError(f"{path}: this file exists and holds no results, so it is left alone. Name another.")
         refuse_unwritable(path if path.exists() else path.parent)
 
 
-def _holds_results(path: Path) -> bool:
+def _has_every_key_of_results(path: Path) -> bool:
     if path.stat().st_size > limits.FILE_BYTES:
         return False
     try:

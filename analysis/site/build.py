@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -21,6 +20,7 @@ from analysis.site.placement import read_placements
 from analysis.site.project import finish, write_project
 from analysis.site.quarto import Quarto, find_quarto
 from analysis.site.report import Report
+from analysis.site.scratch import scratch_folder
 from analysis.site.study_report import study_report
 from analysis.study.loader import load_study
 
@@ -57,12 +57,9 @@ def render(
     if paper:
         report = replace(report, front=replace(report.front, paper=paper))
     folder = {"SKEPTIC_STUDY_FOLDER": str(study_file.folder.resolve())} if study_file else {}
-    with tempfile.TemporaryDirectory(prefix="skeptic-") as scratch:
+    with scratch_folder() as scratch:
         site = build(
-            report,
-            Path(scratch),
-            [to] if to else ["html", "pdf"],
-            replace(quarto, environment=quarto.environment | folder),
+            report, scratch, [to] if to else ["html", "pdf"], replace(quarto, environment=quarto.environment | folder)
         )
         replace_output(site, Path(out))
     return Path(out)

@@ -2,7 +2,6 @@
 
 import hashlib
 import platform
-import shlex
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from numpy.lib.introspect import opt_func_info
 
 from analysis.cases.source import public_name
 from analysis.inference.cores import blas_kernels
+from analysis.portable import command_line
 from analysis.results.schema.document import UNIDENTIFIED, InputFile, Provenance
 from analysis.study.loader import StudyFile
 
@@ -53,7 +53,7 @@ def _provenance(study_file: StudyFile, hashes: dict[str, str]) -> Provenance:
         versions={"python": platform.python_version(), "code": _code()}
         | {package: version(package) for package in _PACKAGES},
         platform=f"{platform.system()} {platform.machine()} {_arithmetic()}",
-        command=shlex.join(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside)),
+        command=command_line(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside)),
     )
 
 

@@ -59,7 +59,9 @@ def write_workbook(tables: dict[str, Table], title: str, path: Path) -> None:
     """One sheet for each table, named by its label in the report, after a sheet of contents."""
     import xlsxwriter
 
-    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
+    # Saved here, because xlsxwriter would disguise a full disk as an error of its own.
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": title, "created": datetime.datetime(2000, 1, 1)})
         bold, heading = (
             book.add_format({"bold": True}),
@@ -83,3 +85,4 @@ def write_workbook(tables: dict[str, Table], title: str, path: Path) -> None:
                         sheet.write_string(index, column, text, heading if index == 2 else None)
             for index, note in enumerate(table.notes, len(rows) + 3):
                 sheet.write_string(index, 0, note)
+    path.write_bytes(content.getvalue())

@@ -7,6 +7,7 @@ from processes import PATIENCE, finished, stand_in_quarto, started
 from support import ROOT, counted, run, write_study
 
 import analysis
+from analysis.tables.downloads import write_workbook
 
 CELLS = {"A": (30, 60), "B": (12, 60)}
 
@@ -63,6 +64,11 @@ def test_a_temporary_folder_with_no_room_is_named(tmp_path, monkeypatch, room):
     assert done.returncode == 2
     assert all(text in done.stderr for text in (str(tmp_path), "File too large. Make room")), done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cases.csv", "study.yml"]
+
+
+def test_a_workbook_that_cannot_be_written_fails_as_any_other_file_does(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        write_workbook({}, "Title", tmp_path / "absent" / "tables.xlsx")
 
 
 def test_a_label_that_no_font_can_print_is_named(tmp_path):
