@@ -4,7 +4,6 @@ import json
 import math
 import os
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +17,8 @@ from analysis.cases.values import LOOKS_MISSING, TRUTH, Reading
 from analysis.errors import InputError, suggest
 from analysis.exhibits.view import slugs
 from analysis.exhibits.wording import environment
+from analysis.files import write_whole
+from analysis.portable import command_line, path_from
 from analysis.study.models import json_schema
 from analysis.study.text import fold
 from analysis.tables.model import printable
@@ -49,8 +50,8 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
     ]
     names = slugs(["intercept", *(found.name for found in profiles if found.type)])
     terms, held_back = _choose_terms([found for found in profiles if found.type], counts * known)
-    file = Path(os.path.relpath(cases.resolve(), out.resolve().parent)).as_posix()
-    trust = ["--trust"] * file.startswith("../")
+    file = path_from(out.resolve().parent, cases)
+    trust = ["--trust"] * (not cases.resolve().is_relative_to(out.resolve().parent))
     text = (
         environment()
         .get_template("study.yml.j2")
@@ -72,10 +73,9 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
             trust=trust,
         )
     )
-    with out.open("x", encoding="utf-8") as study:
-        study.write(text)
+    write_whole(out, text.encode())
     if not os.path.lexists(schema := out.with_name(SCHEMA_FILE)):
-        schema.write_text(json.dumps(json_schema(), indent=1), encoding="utf-8")
+        write_whole(schema, json.dumps(json_schema(), indent=1).encode())
     advice = [f"Wrote {out}, with {len(terms)} of the file's {len(sheet.columns)} columns as terms."]
     advice += [f"Each row is taken to stand for as many cases as its column {count!r} says."] * bool(count)
     advice += [
@@ -87,7 +87,7 @@ def write_starter(cases: Path, outcome: str, event: str, out: Path, tab: str | N
     advice += ["The case file lies outside the study's folder, so commands need --trust."] * bool(trust)
     return [
         *advice,
-        f"Read its comments and choose a focus. Then run: {shlex.join(['skeptic', 'render', str(out), *trust])}",
+        f"Read its comments and choose a focus. Then run: {command_line(['skeptic', 'render', out, *trust])}",
     ]
 
 

@@ -6,8 +6,9 @@ from pathlib import PureWindowsPath
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT
+from support import ROOT, counted, run, write_study
 
+import analysis
 from analysis.portable import command_line, path_from
 
 
@@ -40,3 +41,11 @@ def test_a_checkout_on_windows_has_the_same_bytes(tmp_path):
     steps = "git init -q; git config core.autocrlf true; git add -A; git checkout-index -a --prefix=copy/"
     subprocess.run(["sh", "-ec", steps], cwd=tmp_path, check=True)
     assert {name: (tmp_path / "copy" / name).read_bytes() for name in files} == files
+
+
+def test_the_commands_that_init_and_the_results_give_are_portable(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_study(tmp_path, counted({"A": (30, 60), "B": (12, 60)}))
+    advice = run("init", "cases.csv", "--outcome", "y", "--event", 1, "--out", "my study.yml").stdout
+    assert 'skeptic render "my study.yml"' in advice
+    assert analysis.fit("my study.yml").document["provenance"]["command"] == 'skeptic render "my study.yml"'

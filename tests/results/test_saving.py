@@ -50,3 +50,10 @@ def test_a_write_that_fails_leaves_the_earlier_results_whole(florida, tmp_path):
 def test_results_can_go_to_a_pipe(tmp_path):
     done = finished("fit", write_study(tmp_path, CASES), "--json", "/dev/stderr")
     assert (done.returncode, '"estimates": [' in done.stderr) == (0, True)
+
+
+def test_a_starter_that_cannot_be_written_does_not_block_the_next_try(tmp_path):
+    write_study(tmp_path, CASES)
+    out = tmp_path / "new.yml"
+    done = finished("init", tmp_path / "cases.csv", "--outcome", "y", "--event", 1, "--out", out, largest_file=100)
+    assert (done.returncode, f"{out}: File too large" in done.stderr, out.exists()) == (2, True, False)
