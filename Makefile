@@ -13,7 +13,7 @@ FRESH_VENV := yes
 endif
 endif
 
-.PHONY: setup report test bench clean
+.PHONY: setup report test calibrate bench clean
 
 setup: .venv/.ready
 
@@ -39,6 +39,9 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/quarto --version
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+calibrate: setup
+	cd tests && ../$(BIN)/python -m calibration.run $(KINDS)
 
 # The peers have an environment of their own, so that they cannot change the product's versions.
 .venv-bench/.ready: tests/benchmarks/peers.txt

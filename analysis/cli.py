@@ -176,10 +176,9 @@ def verify(study: StudyPath, results: ResultsPath, trust: Trust = False) -> None
         from analysis.study.loader import load_study
 
         study_file, claimed = load_study(study, trust), load(results)
-        from analysis.results.verify import compare
-        from analysis.studies.fitting import fit_study
+        from analysis.studies import verification
 
-        verdict = compare(claimed, fit_study(study_file, getattr(claimed.typed, "challenged", True)))
+        verdict = verification.verify(study_file, claimed)
     _echo_lines(verdict.lines)
     raise typer.Exit(0 if verdict.passed else CheckFailed.exit_status)
 

@@ -183,7 +183,7 @@ def _firmer(pair: _Pair) -> bool:
     gap = [one for one in records if one.quantity is Kind.RISK_DIFFERENCE and one.identity == about.identity][-1]
     certainty = max(gap.p_greater or 0, 1 - (gap.p_greater or 0))
     near = any(
-        abs(certainty - mark) < pair.chance.critical * _share_error(mark, mark)
+        abs(certainty - mark) < pair.chance.critical * _share_error(certainty, mark)
         for mark in (policy.MODEST, policy.CLEAR)
     )
     return bool(pair.within.details.clusters and (near or pair.theirs.verdict != pair.ours.verdict))

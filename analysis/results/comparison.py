@@ -1,6 +1,7 @@
 """What differs between two results: their inputs, their records, and every field of their details."""
 
 import json
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -193,9 +194,10 @@ class Details:
         def position(point: PriorPoint | Placement) -> float:
             return point.prior_sd if isinstance(point, PriorPoint) else point.share
 
+        fixed = (-1,) if isinstance(ours[0], PriorPoint) else (0, -1)
         places = [position(point) for point in theirs]
-        if places != sorted(set(places)) or not equal(places[-1], position(ours[-1])):
-            yield f"{path}: its refits are out of order, or do not end at {position(ours[-1]):g}"
+        if places != sorted(set(places)) or not all(equal(places[end], position(ours[end])) for end in fixed):
+            yield f"{path}: its refits are out of order, or do not span the same range"
         for index, point in enumerate(theirs, 1):
             below = [one for one in ours if position(one) <= position(point)][-1:]
             above = [one for one in ours if position(one) >= position(point)][:1]
@@ -218,14 +220,19 @@ class Details:
         return figures.quantity is neighbours[0].quantity
 
     def _after_recoding(self, theirs: RecodingAnswer, ours: RecodingAnswer, path: str, within: Within) -> Iterator[str]:
-        """Refits after different counts are not comparable, but each must have lost the finding."""
-        assert theirs.refit and within.finding
-        if theirs.outcomes.estimate == ours.outcomes.estimate:
-            yield from self.changes(theirs.refit, ours.refit, path, within)
-        elif (
-            None in (theirs.refit.lower, theirs.refit.estimate, theirs.refit.upper)
-            or theirs.refit.side == within.finding.sign
-        ):
-            yield f"{path}: its interval does not include no effect"
+        """Refits after different counts differ by those cases' part of the whole fall from the finding."""
+        assert theirs.refit and ours.refit and within.finding and within.finding.prior
+        counts, refit = [one.outcomes.estimate or 1 for one in (theirs, ours)], ours.refit
+        if counts[0] != counts[1]:
+            fall = abs(math.log(within.finding.prior.own.curve[-1].figures.span[1] / refit.span[1]))
+            shift = 2 * fall * abs(counts[0] - counts[1]) / min(counts)
+            width = math.log(refit.span[2] / refit.span[0])
+            # As errors, so that the figures may move by that shift, and the chance of exceeding no effect with them.
+            slack = {name: getattr(refit, name) * shift for name in ("estimate", "lower", "upper")} | {
+                "p_greater": shift / width
+            }
+            errors = {name: refit.error_of(name) + more / self.chance.critical for name, more in slack.items()}
+            changes = _figure_changes(theirs.refit, refit, self.chance, refit.model_copy(update={"mcse": errors}))
         else:
-            self.unchecked.append(path)
+            changes = _figure_changes(theirs.refit, refit, self.chance)
+        yield from (f"{path}.{change}" for change, _ in changes)

@@ -91,7 +91,7 @@ def _records(claimed: Results, recomputed: Results, exactly: bool) -> list[str]:
 
 
 def _contents(claimed: Results, recomputed: Results, within_chance: comparison.Details | None) -> Iterator[str]:
-    apart = ("estimates", "details", "provenance", "migrated_from")
+    apart = ["estimates", "details", "provenance", "migrated_from"] + ["challenged"] * _is_of_an_earlier_rule(claimed)
     first, second = ({name: body for name, body in one.typed if name not in apart} for one in (claimed, recomputed))
     yield from differences(first, second)
     theirs, ours = claimed.typed.details, recomputed.typed.details

@@ -93,7 +93,8 @@ def test_a_gap_that_a_curve_explains_disappears_and_the_finding_says_why(tmp_pat
     (curve,) = results.typed.details["main"].guards["group"].curves
     middle = curve.values[len(curve.values) // 2]
     for age, odds in zip(curve.values, curve.odds_ratios, strict=True):
-        assert odds.lower <= math.exp(((age - 40) ** 2 - (middle - 40) ** 2) / 150) <= odds.upper < 4 * odds.lower
+        assert odds.lower <= math.exp(((age - 40) ** 2 - (middle - 40) ** 2) / 150) <= odds.upper
+    assert curve.odds_ratios[0].lower > 3 > curve.stated[0].upper
 
 
 def test_waiving_the_safeguards_gives_the_stated_verdict_and_is_disclosed(tmp_path):

@@ -123,7 +123,7 @@ def test_an_edit_to_any_field_fails_and_shows_in_a_diff(runs):
                 missed.append((path, value, other))
             elif path[0] == "details" and describe_changes(edited, recomputed) == honest and "mcse" not in path:
                 missed.append(("diff", path, value, other))
-    assert missed == []
+    assert not missed, "\n".join(map(str, missed))
     assert len(places) > 60
 
 

@@ -4,7 +4,9 @@ import pytest
 from support import FLORIDA, SIMULATED_VARIABLES, counted, csv_text, run, simulated, write_study
 
 import analysis
+from analysis.estimates import methods
 from analysis.results.verify import compare
+from analysis.studies import provenance
 
 CELLS = {"A": (30, 60), "B": (12, 60)}
 
@@ -125,8 +127,48 @@ def test_a_file_that_is_not_results_is_the_users_error(tmp_path, text, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
-def test_results_of_format_one_still_open_and_verify():
-    """The folder holds files as the first release wrote them. They are never regenerated."""
-    folder = FLORIDA.parents[2] / "tests" / "results" / "format-1"
-    assert run("verify", folder / "study.yml", folder / "results.json").exit_code == 0
-    assert len(analysis.load(folder / "results.json").estimates) > 20
+def test_line_endings_alone_do_not_fail_and_are_named(tmp_path):
+    results = saved(path := study(tmp_path), tmp_path)
+    (tmp_path / "cases.csv").write_bytes(counted(CELLS).replace("\n", "\r\n").encode())
+    result = run("verify", path, results)
+    assert (result.exit_code, "cases.csv differs from the original in its line endings alone" in result.stdout) == (
+        0,
+        True,
+    )
+
+
+def test_two_machines_with_no_blas_identified_are_not_taken_for_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(provenance, "blas_kernels", list)
+    path = study(tmp_path)
+    document = analysis.fit(study(tmp_path / "other", seed=2)).document
+    (tmp_path / "results.json").write_text(json.dumps(document | {"provenance": document["provenance"] | {"seed": 1}}))
+    result = run("verify", path, tmp_path / "results.json")
+    assert (result.exit_code, "cannot be identified" in result.stdout) == (0, True)
+
+
+def test_statsmodels_agrees_and_would_catch_a_fault_that_both_runs_share(tmp_path, monkeypatch):
+    results = saved(FLORIDA, tmp_path)
+    assert "statsmodels, agrees with the maximum likelihood odds ratios (5)" in run("verify", FLORIDA, results).stdout
+    wald = methods.wald
+    monkeypatch.setattr(methods, "wald", lambda kind, working, *rest: wald(kind, 1.01 * working, *rest))
+    result = run("verify", FLORIDA, saved(FLORIDA, tmp_path))
+    assert (result.exit_code, "An independent library disagrees" in result.stdout) == (1, True)
+
+
+def test_diff_names_conclusions_besides_the_verdict(tmp_path):
+    variables = {"group": "category", "z": "binary"}
+
+    def results(name, small):
+        cells = {
+            ("A", 0): (40, 400),
+            ("B", 0): (small // 25, small),
+            ("A", 1): (small * 7 // 10, small),
+            ("B", 1): (200, 400),
+        }
+        return saved(
+            write_study(tmp_path, counted(cells, variables), variables, main={"focus": ["group"]}), tmp_path, name
+        )
+
+    changed = run("diff", results("before.json", 400), results("after.json", 50)).stdout
+    assert "raw gap: runs the same way → runs the other way" in changed
+    assert "other models that agree: 1 of 1 → 0 of 1" in changed

@@ -1,8 +1,9 @@
-"""The tables of fields that end `docs/results.md`. Run this module to print them."""
+"""The tables of fields that end `docs/results.md`. Run this module in a checkout to rewrite them."""
 
 import enum
 import typing
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from analysis.results.schema.base import Shape
@@ -50,4 +51,6 @@ def markdown() -> str:
 
 
 if __name__ == "__main__":
-    print(markdown(), end="")
+    page = Path("docs/results.md")
+    opening, heading, _ = page.read_text("utf-8").partition("## Fields\n\n")
+    page.write_bytes((opening + heading + markdown()).encode())
