@@ -12,6 +12,8 @@ MODEST_P = 0.05
 MOST_LEVELS_FOR_PAIRS = 6
 # Below this share of the focus's variation left by the controls, a comparison is nearly all extrapolation.
 LEAST_OVERLAP = 0.05
+# Unless what is left is as informative as this many cases split evenly, which can be compared among themselves.
+ENOUGH_OVERLAP = 200
 # A gap is said to vary only on evidence that would be clear, since it is a second claim beside the finding.
 VARIATION_P = 0.01
 # Where a 90% interval for the difference between two groups of jurors leaves out zero.
@@ -25,6 +27,8 @@ LEAST_CONTROL_SD = 2.0
 ADDED_SD = 5.0
 # The chance, over all the candidates together, of adding a term that a model does not need.
 SELECTION_P = 0.01
+# The same for comparing like cases alone. It is less strict, since a needless one costs only some precision.
+LIKE_CASES_P = 0.05
 # A number with this few values gets a free effect for each. One with more gets a spline, and may get steps.
 MOST_VALUES_FREE = 6
 # Above this skewness, a spline is laid on the number's logarithm, where its knots are evenly spread.

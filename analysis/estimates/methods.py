@@ -33,6 +33,8 @@ def maximum_likelihood(model: Model, fit: MaximumLikelihood, quantities: list[Qu
                 working = quantity.from_rates(linearised[quantity.term][0])
                 gradient = quantity.gradient(*linearised[quantity.term])
         error = np.sqrt(max(gradient @ fit.covariance @ gradient, 0)) if np.isfinite(working) else 0
+        if not error > 0 and model.clusters and np.isfinite(working):
+            return nothing.because(Reason.NO_SPREAD)
         if not error > 0:
             return nothing.because(Reason.SEPARATED if separated else Reason.NOT_IDENTIFIED)
         found = wald(quantity.kind, float(working), float(error), fit.critical)

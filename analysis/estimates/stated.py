@@ -92,7 +92,8 @@ def marked(sampled: Figures, classical: Figures) -> Figures:
     """Says so if a figure depends on the prior, because maximum likelihood has none."""
     # A level's own coefficient never has an estimate, and the report says so once for all of them.
     structural = sampled.quantity is Kind.COEFFICIENT and classical.reason is Reason.NOT_IDENTIFIED
-    return sampled.because(Reason.DEPENDS_ON_PRIOR) if classical.estimate is None and not structural else sampled
+    finite = classical.estimate is not None or classical.reason is Reason.NO_SPREAD
+    return sampled if finite or structural else sampled.because(Reason.DEPENDS_ON_PRIOR)
 
 
 def densities(posterior: Posterior) -> list[Density]:

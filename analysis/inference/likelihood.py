@@ -121,17 +121,23 @@ def find_mode(
     return Mode(beta, information, False)
 
 
+def row_digests(columns: list[Array], rows: int) -> Array:
+    """A 64-bit hash of each row."""
+    digest = np.zeros(rows, np.uint64)
+    for column in columns:
+        digest ^= (column + 0.0).view(np.uint64)
+        digest ^= digest >> np.uint64(31)
+        digest *= np.uint64(0x9E3779B97F4A7C15)
+    return digest
+
+
 def distinct_rows(columns: list[Array], rows: int) -> tuple[Array, Array]:
     """One representative of each distinct row, and each row's group.
 
     A hash only brings equal rows together: they merge on exact equality. The groups come in an order
     that does not depend on the order of the rows.
     """
-    digest = np.zeros(rows, np.uint64)
-    for column in columns:
-        digest ^= (column + 0.0).view(np.uint64)
-        digest ^= digest >> np.uint64(31)
-        digest *= np.uint64(0x9E3779B97F4A7C15)
+    digest = row_digests(columns, rows)
     order = np.argsort(digest)
     starts = np.ones(rows, bool)
     starts[1:] = np.diff(digest[order]) != 0

@@ -9,7 +9,7 @@ from itertools import accumulate, product
 import numpy as np
 
 from analysis.inference.likelihood import Array, row_blocks
-from analysis.model.encoders import CLUSTER, Category, ClusterMean, Factor, Predictor, Values
+from analysis.model.encoders import CLUSTER, Category, Factor, Predictor, Values
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class Term:
 
     @property
     def sources(self) -> tuple[str, ...]:
-        """The variables that it is made from, counting one whose cluster mean it is."""
-        return tuple(f.source.variable if isinstance(f, ClusterMean) else f.variable for f in self.factors)
+        return tuple(name for factor in self.factors for name in factor.sources)
 
     @property
     def name(self) -> str:

@@ -29,6 +29,11 @@ class Factor(ABC):
     variable: str
 
     @property
+    def sources(self) -> tuple[str, ...]:
+        """The study's variables that it is made from."""
+        return (self.variable,)
+
+    @property
     def width(self) -> int:
         return 1
 
@@ -148,30 +153,3 @@ def _spline_basis(values: Array, knots: Array, log_from: tuple[float, float] | N
     cubics = np.where(beyond > 0, past**2 + past * beyond + beyond**2, past**3 / (1 - marks))
     line = (values - knots[0]) / (knots[-1] - knots[0])
     return np.column_stack([np.ones(len(at)), line, *([at] if log_from else []), cubics[:, :-1] - cubics[:, -1:]])
-
-
-@dataclass(frozen=True, eq=False)
-class ClusterMean(Factor):
-    """Each cluster's mean of a variable, less the overall mean. It stays put when a case is given another level."""
-
-    source: Predictor
-    table: Array  # by cluster, with a last row of zeros for a typical one
-
-    @classmethod
-    def of(cls, source: Predictor, values: Values, weights: Array) -> "ClusterMean":
-        cluster = values[CLUSTER]
-        totals = np.column_stack([np.bincount(cluster, weights * column) for column in source.columns(values).T])
-        sizes, overall = np.bincount(cluster, weights)[:, None], totals.sum(axis=0) / weights.sum()
-        means = np.where(sizes > 0, totals / np.maximum(sizes, 1e-300) - overall, 0)
-        return cls(CLUSTER, source, np.vstack([means, np.zeros_like(overall)]))
-
-    @property
-    def width(self) -> int:
-        return self.source.width
-
-    @property
-    def scale(self) -> float:
-        return self.source.scale
-
-    def columns(self, values: Values) -> Array:
-        return self.table[values[CLUSTER]]

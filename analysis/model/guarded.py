@@ -8,7 +8,9 @@ import numpy as np
 
 from analysis import policy
 from analysis.model import weighted
-from analysis.model.encoders import ClusterMean, Number
+from analysis.model.encoders import Curve, Number
+from analysis.model.groups import BY_CLUSTER, GroupMean
+from analysis.model.like_cases import compare_like_cases
 from analysis.model.model import Model
 from analysis.model.priors import added_term, least_sd
 from analysis.model.selection import Stage, select
@@ -45,6 +47,7 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     steps = {
         Safeguard.RANGE: _rise_within_range,
         Safeguard.PRIORS: _wider_priors,
+        Safeguard.CURVES: _curves_in_partners,
         Safeguard.CLUSTER_MEANS: _cluster_mean,
         Safeguard.CLUSTER_GAPS: _slope_by_cluster,
     }
@@ -52,13 +55,15 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     for safeguard, step in steps.items():
         if safeguard not in waived:
             model, added = step(model, focus)
-            stages += [Stage(replace(model), added)] * bool(added)
+            stages += [Stage(replace(model), added)] * bool(added)  # a copy, which will keep no matrix
     offered = {Change.CURVE: Safeguard.CURVES, Change.COMBINATION: Safeguard.COMBINATIONS}
     if _has_small_mixed_clusters(model, focus):
         offered[Change.CLUSTER_MEAN] = Safeguard.CLUSTER_MEANS
     selection = select(model, focus, {kind for kind, safeguard in offered.items() if safeguard not in waived})
-    model = replace(selection.stages[-1].model) if selection.stages else model
-    return Guarded(model, focus, stages + selection.stages, selection.candidates, waived)
+    stages += selection.stages
+    if Safeguard.COMBINATIONS not in waived:
+        stages += compare_like_cases(replace(stages[-1].model) if stages else model, focus, stated.design)
+    return Guarded(replace(stages[-1].model) if stages else model, focus, stages, selection.candidates, waived)
 
 
 def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]:
@@ -100,6 +105,15 @@ def _wider_priors(model: Model, focus: str) -> tuple[Model, list[Addition]]:
     return replace(model, design=replace(model.design, terms=tuple(terms))) if additions else model, additions
 
 
+def _curves_in_partners(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    """The focus's interaction with a number would take up a curve in it, and so hide the curve from selection."""
+    numbers = (name for name in model.design.partners(focus) if isinstance(model.design.predictors[name], Number))
+    names = [name for name in numbers if len(np.unique(model.values[name])) > 2]
+    curves = [added_term(Curve.of(name, model.values[name], model.trials)) for name in names]
+    larger = replace(model, design=model.design.plus(curves)) if names else model
+    return larger, [Addition(kind=Change.CURVE, variables=[name]) for name in names]
+
+
 def _varies_within_clusters(model: Model, focus: str) -> bool:
     if not model.clusters:
         return False
@@ -123,8 +137,8 @@ def _cluster_mean(model: Model, focus: str) -> tuple[Model, list[Addition]]:
     """
     if not _varies_within_clusters(model, focus):
         return model, []
-    mean = ClusterMean.of(model.design.predictors[focus], model.values, model.trials)
-    if np.abs(mean.table).max() < 1e-9 * mean.scale:
+    mean = GroupMean.of(model.design.predictors[focus], BY_CLUSTER, model.values, model.trials)
+    if np.abs(mean.means).max() < 1e-9 * mean.scale:
         return model, []
     larger = replace(model, design=model.design.plus([added_term(mean)]))
     return larger, [Addition(kind=Change.CLUSTER_MEAN, variables=[focus])]

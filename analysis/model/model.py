@@ -11,7 +11,8 @@ import numpy as np
 from analysis.inference.clusters import Clusters, joint_columns
 from analysis.inference.likelihood import Array, Binomial, Matrix, distinct_rows
 from analysis.model.design import Design
-from analysis.model.encoders import CLUSTER, ClusterMean, Factor, Number, Values
+from analysis.model.encoders import CLUSTER, Factor, Number, Values
+from analysis.model.groups import GroupMean
 
 
 class Blocks(NamedTuple):
@@ -92,11 +93,11 @@ class Model:
         return replace(self, values=values, events=self.events[rows], trials=self.trials[rows])
 
     def with_rows(self, values: Values, events: Array, trials: Array) -> "Model":
-        """With more cases, which move the clusters' means too."""
+        """With more cases, which move the groups' means too."""
         joined = {name: np.concatenate([column, values[name]]) for name, column in self.values.items()}
         events, trials = np.concatenate([self.events, events]), np.concatenate([self.trials, trials])
-        means = (factor for term in self.design.terms for factor in term.factors if isinstance(factor, ClusterMean))
-        fresh: dict[Factor, Factor] = {mean: ClusterMean.of(mean.source, joined, trials) for mean in means}
+        means = (factor for term in self.design.terms for factor in term.factors if isinstance(factor, GroupMean))
+        fresh: dict[Factor, Factor] = {mean: mean.refreshed(joined, trials) for mean in means}
         return Model(self.design.swapped(fresh), self.focus, joined, events, trials, self.varying).collapsed()
 
     def without(self, names: Iterable[str]) -> "Model":

@@ -16,7 +16,8 @@ import numpy as np
 from analysis import limits, policy
 from analysis.model import weighted
 from analysis.model.design import Term
-from analysis.model.encoders import ClusterMean, Curve, Factor, Number, Step
+from analysis.model.encoders import Curve, Factor, Number, Step
+from analysis.model.groups import BY_CLUSTER, GroupMean
 from analysis.model.model import Model
 from analysis.model.priors import added_term
 from analysis.model.working import Statistic, WorkingModel, controls_of, fit_working_models, score_tests
@@ -114,16 +115,17 @@ class _Menu:
 
     def __init__(self, model: Model, focus: str, kinds: set[Change], working: list[WorkingModel]):
         self._kinds, controls = kinds, [p for name, p in model.design.predictors.items() if name != focus]
-        self._combined = _strongest(model, focus, working)
+        self._combined = set(strongest(model, focus, working))
         numbers = {p: len(np.unique(model.values[p.variable])) for p in controls if isinstance(p, Number)}
         self._stepped = [p for p, distinct in numbers.items() if distinct > policy.MOST_VALUES_FREE]
         self._fixed: list[Candidate] = []
         if Change.CURVE in kinds:
-            curved = (p.variable for p, distinct in numbers.items() if distinct > 2)
+            bent = {f.variable for term in model.design.terms for f in term.factors if isinstance(f, Curve)}
+            curved = (p.variable for p, distinct in numbers.items() if distinct > 2 and p.variable not in bent)
             curves = (Curve.of(name, model.values[name], model.trials) for name in curved)
             self._fixed += [Candidate(Change.CURVE, (added_term(curve),)) for curve in curves]
         if Change.CLUSTER_MEAN in kinds:
-            means = (ClusterMean.of(control, model.values, model.trials) for control in controls)
+            means = (GroupMean.of(control, BY_CLUSTER, model.values, model.trials) for control in controls)
             self._fixed += [Candidate(Change.CLUSTER_MEAN, (added_term(mean),)) for mean in means]
 
     def candidates(self, model: Model, working: list[WorkingModel]) -> list[Candidate]:
@@ -159,11 +161,9 @@ class _Menu:
                     yield Candidate(Change.COMBINATION, missing)
 
 
-def _strongest(model: Model, focus: str, working: list[WorkingModel]) -> set[str]:
+def strongest(model: Model, focus: str, working: list[WorkingModel]) -> list[str]:
     """The controls whose combinations are tried: those that move the outcome's or the focus's log odds most."""
     controls = [name for name in model.design.predictors if name != focus]
-    if len(controls) <= _MOST_COMBINED:
-        return set(controls)
     designs = [model.design] + [controls_of(model.design, focus)] * len(working[1:])
 
     def strength(name: str) -> float:
@@ -174,4 +174,4 @@ def _strongest(model: Model, focus: str, working: list[WorkingModel]) -> set[str
         )
         return max(weighted.mean_and_sd(part, model.trials)[1] for part in parts)
 
-    return set(sorted(controls, key=strength, reverse=True)[:_MOST_COMBINED])
+    return sorted(controls, key=lambda name: (-round(strength(name), 6), name))[:_MOST_COMBINED]

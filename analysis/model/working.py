@@ -19,7 +19,7 @@ from analysis import policy
 from analysis.inference.likelihood import Array, Binomial, covariance_root, find_mode, row_blocks
 from analysis.model import weighted
 from analysis.model.design import Design, Term
-from analysis.model.encoders import CLUSTER
+from analysis.model.groups import GroupMean
 from analysis.model.model import Model
 from analysis.model.priors import loose_sd
 
@@ -88,7 +88,9 @@ def focus_indicators(model: Model, focus: str) -> list[Array]:
 def controls_of(design: Design, focus: str) -> Design:
     """For a model of the focus. Its own cluster mean would give it away, and the others' do not confound it."""
     design = design.without([focus])
-    return replace(design, terms=tuple(term for term in design.terms if CLUSTER not in term.variables))
+    return replace(
+        design, terms=tuple(term for term in design.terms if not any(isinstance(f, GroupMean) for f in term.factors))
+    )
 
 
 def fit_working_models(model: Model, focus: str, before: list[WorkingModel] | None = None) -> list[WorkingModel]:

@@ -52,7 +52,7 @@ def implied(part: Shape, within: Within) -> dict[str, Any]:
         case Figures():
             return {"note": NOTES[part.reason] if part.reason else None}
         case Finding():
-            return part.checks.conclusions(part.stated)
+            return part.checks.conclusions(part.stated, part.p_value)
         case Methods():
             return {"distances": distances(one for one in within.document.estimates if one.analysis == within.analysis)}
         case FitGroup():

@@ -23,7 +23,7 @@ separated:
 jointly_separated:
   lead: Separated.
   text: >
-    The outcome of {{ plural(n.cases, "case") }}, with {{ plural(n.events, "event") }} among them, is predicted
+    The outcome of {{ plural(n.cases, "case") }} ({{ plural(n.events, "event") }}) is predicted
     perfectly{{ " by " ~ w.labels(a, n.variables) if n.variables }}. The estimates involved have no maximum
     likelihood value, and their size depends on the prior.
 empty:

@@ -48,13 +48,28 @@ finding:
       {% if f.limited_by == "imputed" %}
         The gap {{ falls }} once the {{ plural(f.checks.imputed.cases, "case") }} with a missing control
         {{ "is" if f.checks.imputed.cases == 1 else "are" }} brought back: the {{ w.scale(f.contrast) }} is then
-        {{ w.ranged(f.checks.imputed.figures) }}. The figures below are for complete cases.
+        {{ w.ranged(f.checks.imputed.figures) }}, with {{ p_equals(f.checks.imputed.p) }}
+        {{- " after allowing for the other comparisons" if f.checks.multiplicity }}. The figures below are for complete cases.
       {% elif f.limited_by == "exact" and f.checks.exact.agrees %}
-        The gap {{ falls }} by a test that stays exact with few events ({{ p_equals(f.checks.exact.p) }}).
+        The gap {{ falls }} by
+        {{ "Fisher's exact test" if f.checks.exact.test == "fisher" else "a test that stays true when a few cases carry it" }}
+        ({{ p_equals(f.checks.exact.p) }}).
       {% elif f.limited_by == "exact" %}
         The gap is not established, because a test that pools all the cases leans the other way.
       {% elif f.limited_by == "multiplicity" %}
         The gap {{ falls }} once it is counted as one of {{ f.checks.multiplicity.comparisons }} comparisons.
+      {% elif f.only_imputed %}
+        A gap does show once the {{ plural(f.checks.imputed.cases, "case") }} with a missing control
+        {{ "is" if f.checks.imputed.cases == 1 else "are" }} brought back: the {{ w.scale(f.contrast) }} is then
+        {{ w.ranged(f.checks.imputed.figures) }}. Which is right depends on why those values are missing. The figures
+        below are for complete cases.
+      {% elif f.held_by_prior %}
+        The cases alone would show a gap, but the study's prior is skeptical enough to hold it back.
+      {% endif %}
+    - >
+      {% if f.checks.overlap and f.checks.overlap.thin and f.limited_by != "overlap" %}
+        Only a small part of the cases are alike on the other variables. The comparison rests on those, and the rates
+        below extrapolate from them.
       {% endif %}
     - >
       {% if f.firmer_in_these_clusters %}
@@ -67,7 +82,8 @@ finding:
         The raw counts are {{ w.of(f.raw.events[0], f.raw.cases[0]) }} and {{ w.of(f.raw.events[1], f.raw.cases[1]) }}.
         {% if f.established and f.raw.opposes %}
           They point the other way: the direction reverses with adjustment.
-        {% elif controls and f.raw.beyond_chance and not (f.established or f.limited_by or f.firmer_in_these_clusters) %}
+        {% elif controls and f.raw.beyond_chance and not (f.established or f.limited_by or f.held_by_prior
+                                                        or f.firmer_in_these_clusters) %}
           That raw gap is not established once the other variables are taken into account.
         {% endif %}
       {% endif %}
@@ -102,7 +118,7 @@ finding:
       {% endif %}
     - >
       {% if gap.reason == "exact_limit" %}
-        All of one group's cases had the same outcome, so the intervals of the rates are widened to its exact limit.
+        Where all of a group's cases had one outcome, the intervals of the rates are widened to its exact limit.
       {% endif %}
     - "{% if f.p_value is not none %}The adjusted test gives {{ p_equals(f.p_value) }}.{% endif %}"
 
@@ -114,6 +130,8 @@ finding:
         {%- if s.cases %} ({{ w.of(s.events[0], s.cases[0]) }} for {{ w.first(f) }};
         {{ w.of(s.events[1], s.cases[1]) }} for {{ w.second(f) }}){% endif %}
       {%- endfor %}{{ ", and " ~ more | length ~ " more" if more }}.
+      There the rate is {{ against[0].direction }} {{ "for " ~ w.first(f) if f.versus else "after the rise" }}
+      {{- ", and elsewhere " ~ v.usual if not f.established }}.
     {% else %}: the odds ratio runs from {{ w.ranged(ends[0].odds_ratio) }} where that is {{ w.value(ends[0].value) }}
       to {{ w.ranged(ends[1].odds_ratio) }} where it is {{ w.value(ends[1].value) }}.
     {% endif %}

@@ -20,6 +20,9 @@ additions:
     curve: A curve in {{ w.labels(a, x.variables) }}
     step: A step in {{ w.labels(a, x.variables) }} at {{ exactly(x.value) }}
     combination: "{{ w.labels(a, x.variables) }} together"
+    like_cases: The mix of groups among cases alike in {{ w.alike(a, x.variables) }}
+    like_cases_by_cluster: The mix of groups among a cluster's cases alike in {{ w.alike(a, x.variables) }}
+    like_scores: The mix of groups among cases with a like score on the controls
     cluster_mean: Each cluster's mean of {{ w.labels(a, x.variables) }}
     cluster_gap: Each cluster's own slope of {{ w.labels(a, x.variables) }}
     smaller_rise: A rise of {{ exactly(x.value) }} in {{ w.labels(a, x.variables) }}
@@ -27,12 +30,13 @@ additions:
     outcome: It predicts the outcome
     focus: It predicts “{{ a.label_of(focus) }}”
     both: It predicts both the outcome and “{{ a.label_of(focus) }}”
+    curve: Its interaction with “{{ a.label_of(focus) }}” could take up a curve
     wider_prior: The stated prior could hold it back
     cluster_mean: Harsh clusters may see other cases than mild ones
     cluster_gap: Clusters may differ in it
     smaller_rise: The stated rise is too large for its range
   notes: >
-    A term with a p-value was chosen by double selection. A combination that is listed more than once involves a curve
+    A term with a p-value was chosen because the cases show a need for it. A combination that is listed more than once involves a curve
     or a step in one of its numbers.
 curves:
   caption: >

@@ -231,6 +231,54 @@ def far_value(rng, effect):
     return cases
 
 
+@kind(0.42)
+def county_by_offence(rng, effect):
+    """Each of 30 counties takes its own view of each of eight offences"""
+    county, offence = rng.integers(30, size=2400), rng.integers(8, size=2400)
+    view = rng.normal(0, 0.8, (30, 8))[county, offence]
+    names = {"county": np.char.add("county ", county.astype(str)), "offence": np.array(list("abcdefgh"))[offence]}
+    return table(rng, chance(rng, view), view - 0.7, effect, **names)
+
+
+@kind(0.45)
+def guideline_grid(rng, effect):
+    """Prison is presumed above a diagonal of offence level and history"""
+    level, history = rng.integers(1, 13, 3000), rng.integers(9, size=3000)
+    above = level + history > 10
+    return table(rng, chance(rng, 1.5 * above - 0.8), 3 * above - 2, effect, level=level, history=history)
+
+
+@kind(0.42)
+def points(rng, effect):
+    """What matters is having four or more of eight items"""
+    items = rng.binomial(1, 0.42, (8, 2500))
+    high = 1.8 * (items.sum(axis=0) > 3)
+    return table(rng, chance(rng, high - 0.9), high - 1.6, effect, **{f"item_{n}": one for n, one in enumerate(items)})
+
+
+@kind(0.4)
+def round_amounts(rng, effect):
+    """Round amounts are treated differently from those beside them"""
+    grams = np.where(rng.random(2500) < 0.3, 10 * rng.integers(1, 11, 2500), rng.integers(1, 100, 2500))
+    is_round = 1.5 * (grams % 10 == 0)
+    return table(rng, chance(rng, is_round - 0.7), is_round + grams / 100 - 1.7, effect, grams=grams)
+
+
+@kind(0.85, one_ratio=False, interactions=("group:age",))
+def idle_interaction(rng, effect):
+    """The study's interaction with age could take up a curve in it"""
+    z = rng.standard_normal(800)
+    return table(rng, chance(rng, 1.2 * z), 0.3 * z * z + 0.5 * z - 1, effect, age=(40 + 9 * z).round())
+
+
+@kind(0.6)
+def cluster_by_control(rng, effect):
+    """Counties differ in how they treat drug cases, and in whom they charge with them"""
+    county, drugs = np.arange(1600) // 80, rng.binomial(1, 0.5, 1600)
+    view = rng.normal(0, 1.6, 20)[county] * (drugs - 0.5)
+    return table(rng, chance(rng, view), view - 0.5, effect, drugs=drugs, cluster=county)
+
+
 @kind(0.75)
 def five_groups(rng, effect):
     """Five groups with one rate, and so ten pairs"""

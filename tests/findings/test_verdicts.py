@@ -66,9 +66,7 @@ def test_few_events_are_no_firmer_than_fishers_test(tmp_path):
     found = finding(results := quick(tmp_path, cells))
     assert found.p_value == pytest.approx(stats.fisher_exact([[100, 900], [0, 21]]).pvalue)
     assert (found.stated.allows, found.verdict, found.limited_by) == ("modest", "inconclusive", "exact")
-    assert "shows a modest gap. The gap is not established by a test that stays exact" in words(
-        results, "main-findings"
-    )
+    assert "shows a modest gap. The gap is not established by Fisher's exact test" in words(results, "main-findings")
     assert finding(quick(tmp_path, cells, safeguards="exact_test")).verdict == "modest"
 
 

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from analysis import policy
 from analysis.estimates.findings.comparisons import Comparison
 from analysis.inference.likelihood import Binomial, weighted_gram
 from analysis.model import weighted
 from analysis.model.model import Model
 from analysis.model.priors import loose_sd
 from analysis.model.working import WorkingModel, controls_of
-from analysis.results.schema.findings import OverlapCheck, Verdict
+from analysis.results.schema.findings import OverlapCheck
 
 
 def overlap_checks(model: Model, comparisons: list[Comparison]) -> list[OverlapCheck | None]:
@@ -20,18 +19,16 @@ def overlap_checks(model: Model, comparisons: list[Comparison]) -> list[OverlapC
         return [None] * len(comparisons)
     X = controls.matrix(model.values, len(values))
 
-    def share(comparison: Comparison) -> float:
+    def check(comparison: Comparison) -> OverlapCheck:
         if not comparison.names:
             scaled = X * loose_sd(controls)
             slopes = np.linalg.lstsq(weighted_gram(scaled, model.trials), model.trials * values @ scaled)[0]
             left, whole = (weighted.mean_and_sd(x, model.trials)[1] for x in (values - scaled @ slopes, values))
-            return (left / whole) ** 2
+            return OverlapCheck.of((left / whole) ** 2, (left / whole) ** 2 * model.trials.sum())
         inside, others = comparison.members(values)
         data = Binomial(X, model.trials * inside, model.trials).rows(inside | others)
         overall = data.events.sum() / data.trials.sum()
-        return WorkingModel.fit(data, loose_sd(controls)).weights.sum() / (data.events.sum() * (1 - overall))
+        variance = WorkingModel.fit(data, loose_sd(controls)).weights.sum()
+        return OverlapCheck.of(variance / (data.events.sum() * (1 - overall)), 4 * variance)
 
-    return [
-        OverlapCheck(allows=Verdict.CLEAR if left >= policy.LEAST_OVERLAP else Verdict.INCONCLUSIVE, share=min(left, 1))
-        for left in map(share, comparisons)
-    ]
+    return [check(comparison) for comparison in comparisons]

@@ -119,7 +119,7 @@ def judge(fit: GuardedFit, stated: Posterior) -> list[Finding]:
     findings = []
     for index, (comparison, checks) in enumerate(zip(comparisons, all_checks, strict=True)):
         as_stated = posterior_check(stated, differences[index], comparison.contrast(stated.model.design, typical=False))
-        concluded = checks.conclusions(as_stated)
+        concluded = checks.conclusions(as_stated, p_values[index])
         by_the_model = concluded["departure"] and concluded["departure"].cause is Cause.POSTERIOR
         findings.append(
             Finding(

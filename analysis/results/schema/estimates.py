@@ -18,6 +18,7 @@ class Reason(StrEnum):
     SEPARATED = auto()
     AT_LIMIT = auto()
     NOT_CONVERGED = auto()
+    NO_SPREAD = auto()
     DEPENDS_ON_PRIOR = auto()
     SET_ASIDE = auto()
     EXACT_LIMIT = auto()
@@ -38,6 +39,7 @@ NOTES = {
     "narrow.",
     Reason.NOT_CONVERGED: "Not available: maximum likelihood did not converge, because some columns are nearly "
     "collinear.",
+    Reason.NO_SPREAD: "The clusters do not differ at all, so there is no cluster-robust error.",
     Reason.DEPENDS_ON_PRIOR: "Depends on the prior: the data alone give no finite estimate.",
     Reason.SET_ASIDE: "Set aside: the variable is the same for every case.",
     Reason.EXACT_LIMIT: "Depends on the prior: all of a group's cases had one outcome, so the interval is widened "

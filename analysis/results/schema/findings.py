@@ -99,14 +99,24 @@ class OverlapCheck(Check):
 
     share: float
     """The share of the focus's variation that the controls do not predict."""
+    cases: float
+    """The cases, split evenly between the groups, that would say as much."""
+    thin: bool
+    """Whether that share is under 5%. There is then a finding only if those cases are 200 or more."""
+
+    @classmethod
+    def of(cls, share: float, cases: float) -> Self:
+        thin = share < policy.LEAST_OVERLAP
+        allows = Verdict.INCONCLUSIVE if thin and cases < policy.ENOUGH_OVERLAP else Verdict.CLEAR
+        return cls(allows=allows, share=min(share, 1), cases=cases, thin=thin)
 
 
 class Cause(StrEnum):
     OVERLAP = auto()
     POSTERIOR = auto()
-    IMPUTED = auto()
     EXACT = auto()
     MULTIPLICITY = auto()
+    IMPUTED = auto()
 
 
 class Departure(Shape):
@@ -141,7 +151,7 @@ class Checks(Shape):
     def verdict(self) -> Verdict:
         return self._weakest()[0]
 
-    def conclusions(self, stated: PosteriorCheck) -> dict[str, Any]:
+    def conclusions(self, stated: PosteriorCheck, p_value: float | None) -> dict[str, Any]:
         """The fields of a finding that follow from its checks."""
         (verdict, cause), direction = self._weakest(), self.posterior.direction
         before, after, departure = stated.allows.firmness, verdict.firmness, None
@@ -157,6 +167,12 @@ class Checks(Shape):
             "direction": direction,
             "departure": departure,
             "limited_by": cause if limited else None,
+            "only_imputed": not after
+            and cause is Cause.POSTERIOR
+            and bool(self.imputed and self.imputed.p < policy.MODEST_P),
+            "held_by_prior": not after
+            and cause is Cause.POSTERIOR
+            and Verdict.of_p(1 if p_value is None else p_value) is Verdict.CLEAR,
         }
 
 
@@ -256,6 +272,10 @@ class Finding(Contrast):
     """Where the guarded model is the cause of a departure, those of its additions that account for it."""
     limited_by: Cause | None = None
     """The check that allows less than the guarded posterior does, or that finds no overlap."""
+    only_imputed: bool = False
+    """Whether a gap shows with missing controls imputed, but not among the complete cases."""
+    held_by_prior: bool = False
+    """Whether there is no finding although the p-value is at most 0.01, because the prior is too skeptical."""
     against_rest: bool = False
     """Whether `versus` stands for all the other levels together."""
     raw: RawCounts | None

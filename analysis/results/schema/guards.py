@@ -13,6 +13,9 @@ class Change(StrEnum):
     CURVE = auto()
     STEP = auto()
     COMBINATION = auto()
+    LIKE_CASES = auto()
+    LIKE_CASES_BY_CLUSTER = auto()
+    LIKE_SCORES = auto()
     CLUSTER_MEAN = auto()
     CLUSTER_GAP = auto()
     SMALLER_RISE = auto()
@@ -22,7 +25,7 @@ class Addition(Shape):
     """One way in which the guarded model differs from the stated one."""
 
     kind: Change
-    """Which. `cluster_gap` lets a number's slope vary by cluster."""
+    """Which. A `like_` kind compares the focus within like cases, and `cluster_gap` gives it a slope by cluster."""
     variables: list[str]
     """Those that it concerns. The intercept has none."""
     value: float | None = optional()

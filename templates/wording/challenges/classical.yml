@@ -8,11 +8,11 @@ answer:
       {% if f.established and f.raw.opposes %}
         That raw gap runs the other way, so it gives the finding no support.
       {% elif f.raw.beyond_chance and not f.established %}
-        It takes no account of the controls, of clusters or of other comparisons, so it does not make a finding.
+        That does not make a finding by itself.
       {% endif %}
     {% endif %}
     {% if f.checks.exact and f.checks.exact.test == "saddlepoint" %}
-      {{ "Its counterpart with the controls" if f.raw else "A score test with the controls" }} gives
+      {{ "Its counterpart with the controls" if f.raw else "A score test of the slope" }} gives
       {{ p_equals(f.checks.exact.p, least_p) }}{{ ", leaning the other way" if not f.checks.exact.agrees }}.
     {% endif %}
 table:

@@ -1,0 +1,90 @@
+"""The mean of a variable within groups of like cases, as a control (Mundlak 1978).
+
+With the focus's mean in the model, its coefficient is informed only by comparisons within the groups. So whatever
+the cases of a group share is allowed for, at the cost of one column, whatever shape it has.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.inference.likelihood import Array, row_digests
+from analysis.model.encoders import CLUSTER, Factor, Predictor, Values
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """One of the things that a group's cases share: a variable's value, or the band that it lies in."""
+
+    variables: tuple[str, ...]
+    edges: Array | None = None
+
+    def position(self, values: Values) -> Array:
+        return values[self.variables[0]]
+
+    def of(self, values: Values) -> Array:
+        position = self.position(values)
+        return position if self.edges is None else np.searchsorted(self.edges, position)
+
+
+@dataclass(frozen=True, eq=False)
+class Score(Key):
+    """A weighted sum of some predictors' columns."""
+
+    parts: tuple[tuple[Predictor, Array], ...] = ()
+
+    def position(self, values: Values) -> Array:
+        return np.sum([predictor.columns(values) @ weights for predictor, weights in self.parts], axis=0).round(9)
+
+
+BY_CLUSTER = (Key((CLUSTER,)),)
+
+
+@dataclass(frozen=True, eq=False)
+class GroupMean(Factor):
+    """Less the overall mean, so it is zero in a typical group. It stays put when a case is given another level."""
+
+    source: Predictor
+    keys: tuple[Key, ...]
+    digests: Array  # of each group's keys, in order
+    means: Array
+
+    @classmethod
+    def of(cls, source: Predictor, keys: tuple[Key, ...], values: Values, weights: Array) -> "GroupMean":
+        empty = cls(":mean", source, keys, np.empty(0), np.empty(0))
+        return empty.refreshed(values, weights)
+
+    def refreshed(self, values: Values, weights: Array) -> "GroupMean":
+        """For these cases."""
+        digests, group = np.unique(self._digests(values), return_inverse=True)
+        totals = np.column_stack([np.bincount(group, weights * column) for column in self.source.columns(values).T])
+        means = totals / np.bincount(group, weights)[:, None] - totals.sum(axis=0) / weights.sum()
+        return replace(self, digests=digests, means=means)
+
+    def _digests(self, values: Values) -> Array:
+        columns = [key.of(values) for key in self.keys]
+        return row_digests(columns, len(columns[0]))
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        """The variables that its groups share, apart from the cluster."""
+        return tuple(dict.fromkeys(name for key in self.keys for name in key.variables if name != CLUSTER))
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.source.variable, *self.shared
+
+    @property
+    def width(self) -> int:
+        return self.source.width
+
+    @property
+    def scale(self) -> float:
+        return self.source.scale
+
+    def columns(self, values: Values) -> Array:
+        digests = self._digests(values)
+        group = np.searchsorted(self.digests, digests).clip(max=len(self.digests) - 1)
+        # A reference case is in no cluster, and in no group either.
+        known = (self.digests[group] == digests) & (values.get(CLUSTER, 0) >= 0)
+        return self.means[group] * known[:, None]

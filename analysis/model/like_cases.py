@@ -1,0 +1,100 @@
+"""A last safeguard, for controls that act in a way that no curve or product can follow.
+
+A grid of guidelines, a count of points, or each county's own view of each offence leaves groups of like cases
+whose outcomes and whose mix of the focus both depart from the model. Then the gap between the groups differs from
+the gap within them, and the score test of the groups' mean of the focus shows it (Hausman 1978). With that mean
+added, the focus is compared within them.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from analysis import limits, policy
+from analysis.inference.likelihood import Array
+from analysis.model import weighted
+from analysis.model.design import Design
+from analysis.model.encoders import CLUSTER, Number
+from analysis.model.groups import BY_CLUSTER, GroupMean, Key, Score
+from analysis.model.model import Model
+from analysis.model.priors import added_term, loose_sd
+from analysis.model.selection import Stage, strongest
+from analysis.model.working import WorkingModel, controls_of, fit_working_models, score_tests
+from analysis.results.schema.guards import Addition, Change
+
+_MOST_ADDED = 3
+_MOST_PAIRED = 8  # controls with more than two values
+# A number with more values than this is cut into bands when it is crossed with something else.
+_MOST_EXACT_VALUES, _BANDS = 60, 10
+_SCORE_BANDS = 20
+
+
+def compare_like_cases(model: Model, focus: str, stated: Design) -> list[Stage]:
+    predictor = model.design.predictors[focus]
+    room = min(limits.MODEL_COLUMNS, limits.MODEL_CELLS // len(model.trials)) - model.design.width
+    if len(model.design.predictors) < 2 or room < _MOST_ADDED * predictor.width:
+        return []
+    means = [GroupMean.of(predictor, keys, model.values, model.trials) for keys in _groupings(model, focus, stated)]
+    offers, stages = [added_term(mean) for mean in means], list[Stage]()
+    threshold = math.log(policy.LIKE_CASES_P / len(offers))
+    while offers and len(stages) < _MOST_ADDED:
+        outcome = WorkingModel.fit(model.data, loose_sd(model.design))
+        log_p = [statistic.log_p for (statistic,) in score_tests(model, [outcome], [(term,) for term in offers])]
+        if min(log_p) >= threshold:
+            break
+        best = int(np.argmin(log_p))
+        model, mean = replace(model, design=model.design.plus([offers.pop(best)])), means.pop(best)
+        if isinstance(mean.keys[0], Score):
+            kind = Change.LIKE_SCORES
+        else:
+            kind = Change.LIKE_CASES_BY_CLUSTER if BY_CLUSTER[0] in mean.keys else Change.LIKE_CASES
+        added = Addition(kind=kind, variables=list(mean.shared), needed_by="outcome", p=math.exp(min(log_p)))
+        stages.append(Stage(replace(model), [added]))
+    return stages
+
+
+def _banded(key: Key, model: Model, bands: int) -> Key:
+    edges = weighted.quantiles(key.position(model.values), model.trials, np.arange(1, bands) / bands)
+    return replace(key, edges=np.unique(edges))
+
+
+def _groupings(model: Model, focus: str, stated: Design) -> list[tuple[Key, ...]]:
+    """Each control, pairs of them, all of them, and bands of their scores; and the first two within each cluster."""
+    plain = replace(model, design=Design(model.design.predictors, model.design.terms[: len(stated.terms)]))
+    working = fit_working_models(plain, focus)
+    names = strongest(plain, focus, working)
+    distinct = {name: len(np.unique(model.values[name])) for name in names}
+    keys = {name: Key((name,)) for name in names}
+    numbers = [name for name in names if isinstance(model.design.predictors[name], Number)]
+    crossed = keys | {
+        name: _banded(keys[name], model, _BANDS) for name in numbers if distinct[name] > _MOST_EXACT_VALUES
+    }
+    # Two yes/no controls, and any one alone, are covered by their own terms and their product.
+    rich = [name for name in names if distinct[name] > 2][:_MOST_PAIRED]
+    found: list[tuple[str, ...]] = [(name,) for name in rich]
+    found += [pair for pair in combinations(dict.fromkeys(names[:_MOST_PAIRED] + rich), 2) if set(pair) & set(rich)]
+    found += [tuple(some) for some in (names, [name for name in names if name not in numbers]) if len(some) > 2]
+    groupings = [tuple((keys if len(some) == 1 else crossed)[name] for name in some) for some in dict.fromkeys(found)]
+    if len(names) > 1:
+        groupings += [(_banded(score, model, _SCORE_BANDS),) for score in _scores(plain, focus, working)]
+    if CLUSTER in model.values:
+        within = [(name,) for name in names[:_MOST_PAIRED]] + [tuple(names)] * (len(names) > 1)
+        groupings += [(*BY_CLUSTER, *(crossed[name] for name in some)) for some in within]
+    return groupings or [(keys[names[0]],)]
+
+
+def _scores(model: Model, focus: str, working: list[WorkingModel]) -> Iterator[Score]:
+    """The controls' part in the log odds of the outcome, and in those of the focus."""
+    controls = [one for name, one in model.design.predictors.items() if name != focus]
+
+    def weights(design: Design, beta: Array) -> dict[str, Array]:
+        return {term.variables[0]: beta[own] for term, own in design.layout.items() if len(term.factors) == 1}
+
+    for design, fit in zip((model.design, controls_of(model.design, focus)), working, strict=False):
+        by_name = weights(design, fit.beta)
+        yield Score(
+            tuple(one.variable for one in controls), parts=tuple((one, by_name[one.variable]) for one in controls)
+        )
