@@ -97,18 +97,24 @@ def _echo_lines(lines: list[str]) -> None:
 
 @app.command()
 def init(
-    cases: Annotated[Path, typer.Argument(help="The case file: CSV, TSV, Excel, Stata, SPSS or Parquet.")],
+    cases: Annotated[Path, typer.Argument(help="The case file: CSV, TSV, Excel, Stata, SPSS, SAS or Parquet.")],
     outcome: Annotated[str, typer.Option(help="The column that holds the outcome.")],
     event: Annotated[str, typer.Option(help="The value of that column that counts as the event.")],
     out: Annotated[Path | None, typer.Option(help="The study file to write. Default: study.yml here.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet, if the file is a workbook.")] = None,
     count: Annotated[str | None, typer.Option(help="The column that says how many cases a row stands for.")] = None,
+    focus: Annotated[list[str] | None, typer.Option(help="A column that the study is about. May be repeated.")] = None,
+    identifiers: Annotated[
+        list[str] | None, typer.Option("--id", help="A column that identifies a case. May be repeated.")
+    ] = None,
 ) -> None:
     """Profile a case file, and write a commented study file that runs."""
     with _working():
         from analysis.starter import write_starter
 
-        advice = write_starter(cases, outcome, event, out or Path("study.yml"), sheet, count)
+        advice = write_starter(
+            cases, outcome, event, out or Path("study.yml"), sheet, count, focus or [], identifiers or []
+        )
     _echo_lines(advice)
 
 

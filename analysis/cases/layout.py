@@ -8,9 +8,10 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from analysis import limits
-from analysis.cases.columns import TEXT, Array, Column, Origin, Sheet
+from analysis.cases.columns import TEXT, Array, Column, Fingerprints, Origin, Sheet
+from analysis.cases.identifiers import hashes, may_identify
 from analysis.errors import InputError
-from analysis.study.text import fold, tidy
+from analysis.study.text import fold, mend, tidy
 
 Row = tuple[int, list[str]]  # with its line number
 
@@ -31,6 +32,7 @@ class Needs:
     columns: frozenset[str]
     values: frozenset[str] = frozenset()
     everything: bool = False
+    decimal: str = ""
 
     def positions(self, header: list[str]) -> list[int]:
         names = map(fold, header)
@@ -51,7 +53,7 @@ def find_header(rows: list[Row], needs: Needs) -> tuple[int, tuple[int, int]]:
     """The first row that holds the most of the study's columns, and how well it fits, to choose readings by."""
     best, score = 0, (-1, 0)
     for index, (_, cells) in enumerate(rows):
-        names = set(map(fold, cells[: limits.FILE_COLUMNS + 1])) - {""}
+        names = {fold(mend(cell[:1_000])) for cell in cells[: limits.FILE_COLUMNS + 1]} - {""}
         found = len(names & needs.columns)
         # A title that happens to be a column's name stands alone, and then a wider row wins.
         wider = len(names) > score[1] and (found == 0 or score[1] == 1)
@@ -65,12 +67,14 @@ def sheet_of(origin: Origin, header: list[str], columns: dict[int, Column], skip
     first: dict[str, int] = {}
     for position, column in columns.items():
         key = fold(header[position])
+        twin = sheet.columns.setdefault(key, column)
         if first.setdefault(key, position) != position:
-            sheet.repeated[key] = (
-                f"{origin.file} has two columns called {column.name!r}, in positions {first[key] + 1} and "
-                f"{position + 1}. Rename one of them."
-            )
-        sheet.columns.setdefault(key, column)
+            differing = np.array(twin.keys, TEXT)[twin.codes] != np.array(column.keys, TEXT)[column.codes]
+            if differing.any():
+                sheet.repeated[key] = (
+                    f"{origin.file} has two columns called {column.name!r}, in positions {first[key] + 1} and "
+                    f"{position + 1}, which differ in {origin.unit} {origin.lines[differing][0]}. Rename one of them."
+                )
     return sheet
 
 
@@ -89,11 +93,38 @@ class _Growing:
         fresh = [cell for cell in dict.fromkeys(cells) if cell not in self._known]
         self._known.update(zip(fresh, range(self._size, self._size + len(fresh)), strict=True))
         self._size += len(fresh)
-        self._values.append(np.array(fresh, TEXT))
+        self._values.append(np.array(fresh if "".join(fresh).isascii() else list(map(mend, fresh)), TEXT))
         self._codes.append(np.fromiter(map(self._known.__getitem__, cells), np.int32, len(cells)))
 
     def finish(self, name: str, origin: Origin) -> Column:
         return Column(tidy(name), np.concatenate(self._values), np.concatenate(self._codes), origin)
+
+
+class _Fingerprinting:
+    """Hashes every row, if some column may identify cases. A column with no name, such as an index, is left out."""
+
+    def __init__(self, header: list[str], opening: list[Row]):
+        named = [position for position, name in enumerate(header) if fold(name)]
+        # In the order of their names, so that a row hashes alike in files whose columns are ordered differently.
+        self._order = sorted(named, key=lambda position: fold(header[position]))
+        self._names = {
+            position: tidy(header[position])
+            for position in named
+            if may_identify(header[position], [cells[position] for _, cells in opening if position < len(cells)])
+        }
+        self._chunks: list[list[Array]] = []
+
+    def extend(self, columns: list[tuple[str, ...]]) -> None:
+        if self._names:
+            rows = zip(*(columns[position] for position in self._order), strict=True)
+            whole = np.fromiter(map(hash, rows), np.int64, len(columns[0]))
+            self._chunks.append([whole, *(hashes(columns[position]) for position in self._names)])
+
+    def finish(self) -> Fingerprints | None:
+        if not self._chunks:
+            return None
+        whole, *identifiers = map(np.concatenate, zip(*self._chunks, strict=True))
+        return Fingerprints(whole, dict(zip(self._names.values(), identifiers, strict=True)))
 
 
 def assemble(rows: Iterator[Row], origin: Origin, needs: Needs) -> Sheet:
@@ -101,21 +132,24 @@ def assemble(rows: Iterator[Row], origin: Origin, needs: Needs) -> Sheet:
     start, (_, names) = find_header(opening, needs)
     if not names:
         raise InputError(f"{origin.file}: the file is empty. It needs a header row and at least one case.")
-    header = opening[start][1]
-    refuse_size(origin.file, 0, len(header))
-    body = _Body(header, origin, needs)
+    refuse_size(origin.file, 0, len(opening[start][1]))
+    body, header = _Body(opening[start][1], origin, needs), list(map(mend, opening[start][1]))
+    fingerprints = _Fingerprinting(header, opening[start + 1 :])
     growing = {position: _Growing() for position in needs.positions(header)}
     lines, cases = [np.empty(0, np.int32)], body.cases(chain(opening[start + 1 :], rows))
     while chunk := list(islice(cases, max(1, _CHUNK_CELLS // len(header)))):
         numbers, cells = zip(*chunk, strict=True)
         lines.append(np.array(numbers, np.int32))
-        for position, column in enumerate(zip(*cells, strict=False)):
-            if position in growing:
-                growing[position].extend(column)
+        transposed = list(zip(*cells, strict=False))
+        for position, column in growing.items():
+            column.extend(transposed[position])
+        fingerprints.extend(transposed)
         refuse_size(origin.file, sum(map(len, lines)))
     origin = replace(origin, lines=np.concatenate(lines))
     columns = {position: growing.pop(position).finish(header[position], origin) for position in list(growing)}
-    return sheet_of(origin, header, columns, start + body.skipped)
+    sheet = sheet_of(origin, header, columns, start + body.skipped)
+    sheet.fingerprints = fingerprints.finish()
+    return sheet
 
 
 class _Body:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from analysis.cases.columns import Array, Column
+from analysis.cases.columns import EXACT, Array, Column, Measures
+from analysis.cases.dates import looks_like_date
 from analysis.study.text import fold
 
 _SPACES = "[ '\u00a0\u202f\u2009’]"
@@ -19,6 +20,18 @@ _WRITTEN_WITH = {
     for mark, other in (".,", ",.")
 }
 _PLAIN_CHARACTERS = "0123456789+-.eE "
+_PROBLEM = (
+    "is not a number. Write it in digits alone, with the column's one decimal mark, "
+    "or list it under `missing` if it stands for a missing value."
+)
+_EITHER_PROBLEM = (
+    "could be a number over a thousand or a decimal, and nothing in the column settles which. "
+    "Set `data.decimal` to point or comma, or remove the thousands separators."
+)
+_DATE_PROBLEM = (
+    "is a date, not a number. Make a number of it under `data.derive`, with `year`, `days` or `years`. "
+    "In a range, write the ends as dates, such as 2020-01-31."
+)
 
 
 def _clean(cell: str) -> str:
@@ -35,7 +48,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
     return proven.pop() if len(proven) == 1 else ""
 
 
-def _plain_float(cell: str) -> float:
+def plain_float(cell: str) -> float:
     try:
         return math.nan if cell.strip(_PLAIN_CHARACTERS) or "_" in cell else float(cell)
     except ValueError:
@@ -48,47 +61,39 @@ def _written_float(cell: str, mark: str) -> float:
     return float(re.sub(rf"[^\d{mark}eE+-]", "", cell).replace(",", "."))
 
 
-def read_numbers(column: Column, rows: Array, missing: set[str], declared: str = "") -> Array:
-    """Each row's number, or NaN. Among the marked `rows`, whatever is not missing must be a number."""
-    cells = column.values.tolist()
-    numbers = np.array([_plain_float(cell) for cell in cells])
-    codes = [code for code in map(_plain_float, missing) if not math.isnan(code)]
+def parse_numbers(column: Column, missing: set[str], declared: str = "") -> Measures:
+    """Each value's number. Whatever is neither missing nor a number is a fault."""
+    by_file = [
+        _parse(column.values[share].tolist(), missing, *(("", "") if at.decimal == EXACT else (declared, at.decimal)))
+        for share, at in column.parts
+    ]
+    numbers, absent, either = map(np.concatenate, zip(*by_file, strict=True))
+    unreadable = ~absent & ~either & ~(np.abs(numbers) < 1e100)
+    dated = any(map(looks_like_date, column.values[unreadable][:1].tolist()))
+    faults = column.fault(either, _EITHER_PROBLEM) + column.fault(unreadable, _DATE_PROBLEM if dated else _PROBLEM)
+    return Measures(np.where(absent | either | unreadable, np.nan, numbers), faults)
+
+
+def _parse(cells: list[str], missing: set[str], declared: str, of_file: str) -> tuple[Array, Array, Array]:
+    """One file's numbers, which of its cells are missing, and which could be either of two numbers."""
+    numbers, either = np.array([plain_float(cell) for cell in cells]), np.zeros(len(cells), bool)
+    codes = [code for code in map(plain_float, missing) if not math.isnan(code)]
     absent = np.isin(numbers, codes)
     written = {index: _clean(cells[index]) for index in np.flatnonzero(np.isnan(numbers)).tolist()}
     for index in [index for index, cell in written.items() if fold(cell) in missing]:
         absent[index] = True
         del written[index]
 
-    if written or column.origin.decimal in (",", "?") or declared == ",":
+    if written or of_file in (",", "?") or declared == ",":
         present = [cell for cell, gone in zip(cells, absent, strict=True) if not gone]
-        mark = declared or decimal_mark(present) or column.origin.decimal
+        mark = declared or decimal_mark(present) or of_file
         if mark not in (".", ","):
             doubtful = ".," if mark == "?" else ","
             either = np.array([bool((m := _EITHER.fullmatch(_clean(cell))) and m[1] in doubtful) for cell in cells])
-            if (faulty := (either & ~absent)[column.codes] & rows).any():
-                raise column.error(
-                    faulty,
-                    "could be a number over a thousand or a decimal, and nothing in the column settles which. "
-                    "Set `data.decimal` to point or comma, or remove the thousands separators.",
-                )
+            either &= ~absent
         if mark == ",":
             written = {index: _clean(cell) for index, cell in enumerate(cells) if not absent[index]}
         for index, cell in written.items():
             numbers[index] = _written_float(cell, "," if mark == "," else ".")
         absent |= np.isin(numbers, codes)
-
-    unreadable = ~absent & ~(np.abs(numbers) < 1e100)
-    if (faulty := unreadable[column.codes] & rows).any():
-        raise column.error(
-            faulty,
-            "is not a number. Write it in digits alone, with the column's one decimal mark, "
-            "or list it under `missing` if it stands for a missing value.",
-        )
-    return np.where(absent | unreadable, np.nan, numbers)[column.codes]
-
-
-def read_counts(column: Column, declared: str = "") -> Array:
-    counts = read_numbers(column, np.ones(len(column.codes), bool), {""}, declared)
-    if (faulty := ~((counts >= 0) & (counts == np.round(counts)))).any():
-        raise column.error(faulty, "is not a count. A count is a whole number: 0, 1, 2 and so on.")
-    return counts
+    return numbers, absent, either

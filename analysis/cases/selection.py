@@ -1,40 +1,36 @@
 """The cases of one analysis, with an account of every row that was left out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from analysis.cases.columns import Array
+from analysis.cases.decoding import decode_variable
+from analysis.cases.filters import Filter, check_faults, filters_of
+from analysis.cases.identifiers import copied_rows, repeated_identifier
+from analysis.cases.incomplete import Eligibility, Incomplete
+from analysis.cases.matching import described, doubts
+from analysis.cases.outcomes import Outcomes, read_outcomes
+from analysis.cases.reading import Reading
 from analysis.cases.source import Problems, Source, collecting
-from analysis.cases.values import LOOKS_MISSING, Decoded
-from analysis.errors import InputError, suggest
-from analysis.results.schema.cases import FlowStep, Kept, Lacking, Missingness, Start
-from analysis.study.syntax import Place
+from analysis.cases.taking import Taking
+from analysis.cases.values import Decoded
+from analysis.errors import InputError
+from analysis.results.schema.cases import Doubt, FlowStep, Kept, Lacking, Missingness, Start, Taken
+from analysis.study.conditions import Item
 from analysis.study.text import fold
 
-
-@dataclass(frozen=True)
-class Incomplete:
-    """The rows left out for want of a value, which the safeguards impute and the challenges place.
-
-    A missing value is NaN or −1. Levels and clusters are numbered as among the complete cases.
-    """
-
-    variables: dict[str, Decoded]
-    outcome: Array
-    counts: Array
-    clusters: Array | None
-    # False for a row that only a `keep` on the outcome or a focus removed, because its value there is unknown.
-    kept: Array
-    # For each focus: the cases of known level that a `keep` on its column removed.
-    other_levels: dict[str, int]
+__all__ = ["Cases", "Incomplete", "select_all"]
 
 
 @dataclass(frozen=True)
 class Cases:
-    """Complete cases: one entry for each row, which stands for `counts` cases."""
+    """Complete cases: one entry for each row, which stands for `counts` cases.
+
+    A row of events out of a total is two entries, of its events and of the rest.
+    """
 
     variables: dict[str, Decoded]
     events: Array
@@ -45,42 +41,26 @@ class Cases:
     incomplete: Incomplete
 
 
-@dataclass(frozen=True)
-class _Filter:
-    place: Place
-    column: str
-    values: list[str]
-    rows: Array
-
-
 def select_all(source: Source) -> dict[str, Cases]:
     problems: Problems = []
-    selected = {name: _select(source, name, problems) for name in source.study_file.study.analyses}
+    taking = Taking(source) if source.data.id and source.data.take != ["all"] else None
+    selected = {}
+    for name in source.study_file.study.analyses:
+        selection = _Selection(source, name, taking)
+        if cases := selection.cases():
+            selected[name] = cases
+        problems += selection.problems
     source.study_file.lines.refuse(problems)
-    return {name: cases for name, cases in selected.items() if cases}
-
-
-def _filters(source: Source, name: str, problems: Problems) -> list[_Filter]:
-    everything, filters = np.ones(source.sheet.rows, bool), []
-    analysis = source.study_file.study.analyses[name]
-    for parent, keep in ((("data",), source.data.keep), (("analyses", name), analysis.keep)):
-        for column, values in keep.items():
-            place, reading = (*parent, "keep", column), source.reading(column, everything)
-            for value in values:
-                if not reading.matching([value]):
-                    choices = [spelling for spelling, _ in reading.present().values()]
-                    problems.append((place, f"{value!r} never occurs in this column. {suggest(value, choices)}"))
-            filters.append(_Filter(place, column, values, reading.rows_with(reading.matching(values))))
-    return filters
+    return selected
 
 
 class _Flow:
     """Rows are removed step by step, and each step is counted in rows and in cases."""
 
-    def __init__(self, counts: Array):
+    def __init__(self, counts: Array, counted_by: str | None):
         self._counts, self.rows = counts, np.ones(len(counts), bool)
         self.steps: list[FlowStep] = []
-        self.restrict(self.rows, Start)
+        self.restrict(self.rows, Start, counted_by=counted_by)
 
     def restrict(self, rows: Array, step: Callable[..., FlowStep], **about: object) -> None:
         removed, self.rows = self.rows & ~rows, self.rows & rows
@@ -99,120 +79,177 @@ class _Flow:
             raise InputError(f"no case is left: the last {self.steps[-1].removed:,} were removed {cause}")
 
 
-def _select(source: Source, name: str, all_problems: Problems) -> Cases | None:
-    study, problems = source.study_file.study, Problems()
-    analysis, flow = study.analyses[name], _Flow(source.counts)
-    filters = _filters(source, name, problems)
-    for keep in filters:
-        if not problems:
-            with collecting(problems, keep.place):
-                flow.restrict(keep.rows, Kept, column=keep.column, values=keep.values)
-                flow.require_cases("by this `keep`. Allow more values.")
-    if problems:
-        all_problems += problems
-        return None
+class _Selection:
+    """One analysis's way from the rows to its cases. It stops at the first stage that has problems."""
 
-    kept, variables = flow.rows, {}
-    with collecting(problems, ("outcome",)):
-        reading = source.reading(source.outcome.column, kept, source.outcome.missing)
-        outcome = reading.two_way(source.outcome.event, source.outcome.non_event, ("event", "non_event"))
-    for variable in analysis.variables:
-        with collecting(problems, ("variables", variable)):
-            if fold(study.column_of(variable)) == fold(source.outcome.column):
-                raise InputError("this is the outcome's own column, so it cannot also predict it. Remove the term.")
-            declared = study.variables[variable]
-            variables[variable] = source.reading(study.column_of(variable), kept, declared.missing).variable(declared)
-    if not problems:
-        required = [("outcome", source.outcome.column, outcome)]
-        required += [("variable", variable, decoded) for variable, decoded in variables.items()]
-        clusters = _clusters(source, analysis.cluster, kept) if analysis.cluster else None
-        if clusters and analysis.cluster:
-            required.append(("cluster", analysis.cluster, clusters))
-        with collecting(problems, ("analyses", name)):
-            for role, label, decoded in required:
-                flow.restrict(decoded.known, Lacking, role=role, name=label)
-                flow.require_cases(f"because {label!r} is missing. Check that column, or leave it out.")
-    if problems:
-        all_problems += problems
-        return None
+    def __init__(self, source: Source, name: str, taking: Taking | None):
+        self._source, self._name, self._taking = source, name, taking
+        self._study = source.study_file.study
+        self._analysis = self._study.analyses[name]
+        self._flow = _Flow(source.counts, source.data.count or source.outcome.out_of)
+        self.problems: Problems = []
 
-    complete = flow.rows & (source.counts > 0)
-    focus = {variable: variables[variable] for variable in analysis.focus}
-    return Cases(
-        variables={variable: Decoded(d.values[complete], d.levels) for variable, d in variables.items()},
-        events=outcome.values[complete] == 1,
-        counts=source.counts[complete],
-        clusters=clusters.values[complete] if clusters else None,
-        flow=flow.steps,
-        missingness=_missingness(source.counts * kept, outcome, variables, focus),
-        incomplete=_incomplete(source, analysis.focus, filters, outcome, variables, clusters, complete),
-    )
+    def cases(self) -> Cases | None:
+        source, flow = self._source, self._flow
+        filters = filters_of(source, self._name, self.problems)
+        self._keep([keep for keep in filters if keep.of_data], filters)
+        self._take()
+        taken = flow.rows
+        self._keep([keep for keep in filters if not keep.of_data], filters)
+        self._look_for_repeats()
+        if self.problems:
+            return None
+
+        kept, clusters = flow.rows, None
+        with collecting(self.problems, ("outcome",)):
+            outcomes = read_outcomes(source, kept)
+        variables = self._variables(kept)
+        if self._analysis.cluster:
+            with collecting(self.problems, ("analyses", self._name, "cluster")):
+                clusters = _clusters(source.reading(self._analysis.cluster, kept))
+        if not self.problems:
+            with collecting(self.problems, ("analyses", self._name)):
+                filled = self._require_values(outcomes, variables, clusters)
+        if self.problems:
+            return None
+
+        entries = flow.rows[outcomes.rows] & (outcomes.counts > 0)
+        rows = np.arange(source.sheet.rows)[outcomes.rows][entries]
+        eligibility = Eligibility(source, self._analysis.focus, filters, self._taking, taken)
+        return Cases(
+            variables={name: Decoded(one.values[rows], one.levels) for name, one in filled.items()},
+            events=outcomes.decoded.values[entries] == 1,
+            counts=outcomes.counts[entries],
+            clusters=clusters.values[rows] if clusters else None,
+            flow=flow.steps,
+            missingness=_missingness(kept, outcomes, variables, self._analysis.focus),
+            incomplete=eligibility.incomplete(flow.rows, outcomes, filled, clusters),
+        )
+
+    def _keep(self, stage: list[Filter], filters: list[Filter]) -> None:
+        if not self.problems:
+            # Which row is taken depends on the study's own filters, whatever the analysis goes on to leave out.
+            check_faults(stage if self._taking else filters, self._flow.rows, self.problems)
+        for keep in stage:
+            if not self.problems:
+                with collecting(self.problems, keep.place):
+                    left = replace(keep.reading, weights=keep.reading.weights * self._flow.rows)
+                    about = {"values": described(keep.items), "doubts": _doubts(left, keep.items, keep.match.values)}
+                    self._flow.restrict(keep.rows, Kept, column=keep.column, **about)
+                    self._flow.require_cases("by this `keep`. Allow more values.")
+
+    def _take(self) -> None:
+        source = self._source
+        if not self.problems and source.data.id:
+            with collecting(self.problems, ("data", "id")):
+                rows, deciding = self._flow.rows, [source.sheet[column] for column in source.used_columns]
+                rows = self._taking.one_each(rows, deciding) if self._taking else rows
+                self._flow.restrict(rows, Taken, columns=source.data.id, choices=Taking(source).choices)
+
+    def _look_for_repeats(self) -> None:
+        """In a study that does not say what a case is, rows that seem to be one."""
+        source, study, prints = self._source, self._study, self._source.sheet.fingerprints
+        if self.problems or not prints or source.data.id or source.data.take:
+            return
+        groupings = {fold(analysis.cluster or "") for analysis in study.analyses.values()}
+        groupings |= {fold(study.column_of(name)) for name in study.variables}
+        identifiers = {name: found for name, found in prints.identifiers.items() if fold(name) not in groupings}
+        prints, keys = replace(prints, identifiers=identifiers), {fold(join.left) for join in source.data.join}
+        rows = self._flow.rows & (source.counts > 0)
+        if found := copied_rows(prints, rows, keys):
+            name, copies, original = found
+            place = source.sheet.origin.place
+            self.problems.append((
+                ("data", "file"),
+                f"{place(int(np.argmax(copies)))} repeats {place(original)} in every column, {name!r} included. "
+                f"Of {rows.sum():,} rows, {copies.sum():,} {'are copies' if copies.sum() > 1 else 'is a copy'}. "
+                "To count each case once, add "
+                f"`id: {name}` and `take: first` under `data`. If every row is a case of its own, add `take: all`.",
+            ))  # fmt: skip
+        self._flow.steps[0] = self._flow.steps[0].model_copy(
+            update={"repeated": repeated_identifier(prints, rows, keys)}
+        )
+
+    def _variables(self, kept: Array) -> dict[str, Decoded]:
+        variables = {}
+        for name in self._analysis.variables:
+            column, declared = self._study.column_of(name), self._study.variables[name]
+            with collecting(self.problems, ("variables", name)):
+                if fold(column) == fold(self._source.outcome.read_from):
+                    raise InputError("this is the outcome's own column, so it cannot also predict it. Remove the term.")
+                variables[name] = decode_variable(self._source.reading(column, kept, declared.missing), declared)
+        return variables
+
+    def _require_values(
+        self, outcomes: Outcomes, variables: dict[str, Decoded], clusters: Decoded | None
+    ) -> dict[str, Decoded]:
+        """Remove the rows that lack a value. Returns the variables, with those that are set aside made constant."""
+        source, flow, kept = self._source, self._flow, self._flow.rows
+
+        def require(known: Array, role: str, name: str, **about: object) -> None:
+            flow.restrict(known, Lacking, role=role, name=name, **about)
+            flow.require_cases(f"because {name!r} is missing. Check that column, or leave it out.")
+
+        declared = source.outcome
+        reading = source.reading(declared.read_from, kept, declared.missing)
+        items = (declared.event or []) + (declared.non_event or [])
+        require(outcomes.known, "outcome", declared.read_from, doubts=_doubts(reading, items))
+        complete = _complete(flow.rows & (source.counts > 0) & (clusters.known if clusters else True), variables)
+        filled = dict(variables)
+        for name, decoded in variables.items():
+            variable = self._study.variables[name]
+            reading = source.reading(self._study.column_of(name), kept, variable.missing)
+            if spared := int(source.counts @ (complete & ~decoded.known)):
+                constant = decoded.values[complete & decoded.known][0]
+                filled[name] = Decoded(np.where(decoded.known, decoded.values, constant), decoded.levels)
+            require(filled[name].known, "variable", name, spared=spared, doubts=_doubts(reading, variable.items))
+        if clusters and self._analysis.cluster:
+            require(clusters.known, "cluster", self._analysis.cluster)
+        return filled
 
 
-def _clusters(source: Source, column: str, kept: Array) -> Decoded:
+def _doubts(reading: Reading, items: Sequence[Item], among: Array | bool = True) -> list[Doubt]:
+    return [] if all(isinstance(item, str) for item in items) else doubts(reading, items, among)
+
+
+def _complete(rows: Array, variables: dict[str, Decoded]) -> Array:
+    """The rows that have every variable that varies. One that does not is set aside, and so must cost no case."""
+    known = {name: decoded.known for name, decoded in variables.items()}
+    known = {name: has for name, has in known.items() if (rows & ~has).any()}
+
+    def complete(spared: set[str]) -> Array:
+        return reduce(np.logical_and, (has for name, has in known.items() if name not in spared), rows)
+
+    def constant(name: str, among: Array) -> bool:
+        values = variables[name].values[among & known[name]]
+        return bool(len(values) and np.ptp(values) == 0)
+
+    spared: set[str] = set()
+    # One at a time, and the costliest first, since the cases that come back may make another vary.
+    while candidates := [name for name in known if name not in spared and constant(name, complete(spared))]:
+        spared.add(max(sorted(candidates), key=lambda name: complete(spared | {name}).sum()))
+    while varying := {name for name in spared if not constant(name, complete(spared))}:
+        spared -= varying
+    return complete(spared)
+
+
+def _clusters(reading: Reading) -> Decoded:
     """Clusters are numbered at once, so that their labels go no further."""
-    reading = source.reading(column, kept)
+    reading.check()
     number = {key: index for index, key in enumerate(sorted(set(reading.column.keys) - reading.missing))}
     return Decoded(np.array([number.get(key, -1) for key in reading.column.keys])[reading.column.codes])
 
 
-def _missingness(
-    weights: Array, outcome: Decoded, variables: dict[str, Decoded], focus: dict[str, Decoded]
-) -> list[Missingness]:
+def _missingness(kept: Array, outcomes: Outcomes, variables: dict[str, Decoded], focus: list[str]) -> list[Missingness]:
     """Among the kept cases: how many lack each variable, by outcome and by focus group."""
-    lacking = {name: weights * ~d.known for name, d in variables.items() if weights @ ~d.known}
+    weights = outcomes.counts * kept[outcomes.rows]
+    variables = {name: Decoded(one.values[outcomes.rows], one.levels) for name, one in variables.items()}
+    lacking = {name: weights * ~one.known for name, one in variables.items() if weights @ ~one.known}
     rows = []
-    for by, decoded in [(None, outcome), *focus.items()]:
+    for by, decoded in [(None, outcomes.decoded), *((name, variables[name]) for name in focus)]:
         for index, level in enumerate(decoded.levels):
             members = decoded.values == index
             if cases := int(weights @ members):
                 missing = {name: int(lacks @ members) for name, lacks in lacking.items() if name != by}
                 rows.append(Missingness(by=by, level=level, cases=cases, missing=missing))
     return rows
-
-
-def _unknown_rows(source: Source, column: str, missing: list[str]) -> Array:
-    """Rows whose value is missing, or is a word such as Unknown that the study does not name as a value."""
-    reading = source.reading(column, np.ones(source.sheet.rows, bool), missing)
-    likely = {key for key in reading.column.keys if LOOKS_MISSING.fullmatch(key)} - reading.named
-    return reading.rows_with(reading.missing | likely)
-
-
-def _incomplete(
-    source: Source,
-    focus: list[str],
-    filters: list[_Filter],
-    outcome: Decoded,
-    variables: dict[str, Decoded],
-    clusters: Decoded | None,
-    complete: Array,
-) -> Incomplete:
-    study = source.study_file.study
-    codes = {fold(study.column_of(name)): study.variables[name].missing for name in focus}
-    codes[fold(source.outcome.column)] = source.outcome.missing
-    # For each filtered column: the rows that pass, and those that fail only because their value is unknown.
-    passing: dict[str, Array] = {}
-    for keep in filters:
-        passing[fold(keep.column)] = keep.rows & passing.get(fold(keep.column), True)
-    unknown = {key: ~rows & _unknown_rows(source, key, codes[key]) for key, rows in passing.items() if key in codes}
-
-    def eligible(ignoring: str | None = None) -> Array:
-        masks = (rows | unknown.get(key, False) for key, rows in passing.items() if key != ignoring)
-        return reduce(np.logical_and, masks, source.counts > 0)
-
-    rows = eligible() & ~complete
-
-    def values(column: str, decoded: Decoded) -> Array:
-        hidden = unknown[fold(column)][rows] if fold(column) in unknown else False
-        return np.where(hidden, -1 if decoded.levels else np.nan, decoded.values[rows])
-
-    return Incomplete(
-        variables={name: Decoded(values(study.column_of(name), d), d.levels) for name, d in variables.items()},
-        outcome=values(source.outcome.column, outcome),
-        counts=source.counts[rows],
-        clusters=clusters.values[rows] if clusters else None,
-        kept=reduce(np.logical_and, passing.values(), rows)[rows],
-        other_levels={
-            name: int(source.counts @ (eligible(ignoring=fold(study.column_of(name))) & ~eligible())) for name in focus
-        },
-    )

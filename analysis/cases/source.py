@@ -1,29 +1,34 @@
-"""A regression study's files, read and joined once for all of its analyses."""
+"""A regression study's files, read, stacked, joined and added to once for all of its analyses."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath, PureWindowsPath
 
 import numpy as np
 
 from analysis import limits
 from analysis.cases.columns import Array, Sheet
+from analysis.cases.derive import derive
+from analysis.cases.frames import read_frame
 from analysis.cases.joins import join_onto
 from analysis.cases.layout import Needs
-from analysis.cases.numbers import read_counts
 from analysis.cases.readers import read_sheet
-from analysis.cases.values import Reading
+from analysis.cases.reading import Reading, read_counts
+from analysis.cases.stacking import stack
 from analysis.errors import InputError
 from analysis.progress import log
 from analysis.results.schema.cases import FileRead, FileStep
+from analysis.study.conditions import Item, named_values
+from analysis.study.data import Data, Extreme
 from analysis.study.loader import StudyFile
-from analysis.study.models import Data, Outcome, Study
+from analysis.study.models import Outcome, Study
 from analysis.study.syntax import Place
 from analysis.study.text import fold
 
 Problems = list[tuple[Place, str]]
+Use = tuple[Place, str, Sequence[Item]]
 
 
 @contextmanager
@@ -51,27 +56,57 @@ class Source:
     named: dict[str, set[str]]
     steps: list[FileStep]
     hashes: dict[str, str]
+    # For each derived column, the columns of the files that it comes from. All are folded.
+    lineage: dict[str, set[str]] = field(default_factory=dict)
 
-    def reading(self, column: str, rows: Array, missing: list[str] | None = None) -> Reading:
-        declared = frozenset(map(fold, self.data.missing + (missing or [])))
-        named = frozenset(self.named[fold(column)]) - frozenset(map(fold, missing or []))
-        return Reading(self.sheet[column], self.counts * rows, declared, named, _decimal_mark(self.data))
+    def reading(self, column: str, rows: Array | bool = True, missing: Sequence[str] = ()) -> Reading:
+        # A code such as −1 belongs to the files. Among derived values it is a number like any other.
+        of_files = [] if fold(column) in self.lineage else self.data.missing
+        declared = frozenset(map(fold, [*of_files, *missing]))
+        named = frozenset(self.named[fold(column)]) - frozenset(map(fold, missing))
+        weights = self.counts * rows
+        return Reading(self.sheet[column], weights, declared, named, _decimal_mark(self.data), self.data.dates or "")
+
+    def measured(self, column: str, items: Sequence[Item] = ()) -> Reading:
+        """A column to test or compute with. A code that all of its variables call missing is missing here too."""
+        study = self.study_file.study
+        lists = [one.missing for name, one in study.variables.items() if fold(study.column_of(name)) == fold(column)]
+        lists += [self.outcome.missing] * (fold(self.outcome.read_from) == fold(column))
+        shared = set.intersection(*(set(map(fold, codes)) for codes in lists)) if lists else set()
+        return self.reading(column, missing=sorted(shared - {fold(item) for item in items if isinstance(item, str)}))
+
+    def roots(self, column: str) -> set[str]:
+        return self.lineage.get(fold(column), {fold(column)})
+
+    @property
+    def used_columns(self) -> list[str]:
+        """Those whose values an analysis may depend on."""
+        uses = _uses(self.study_file.study, self.data, self.outcome)
+        return list(dict.fromkeys(column for place, column, _ in uses if place[:2] != ("data", "derive")))
 
 
 def _decimal_mark(data: Data) -> str:
     return {"point": ".", "comma": ",", None: ""}[data.decimal]
 
 
-def _uses(study: Study, data: Data, outcome: Outcome) -> Iterator[tuple[Place, str, list[str]]]:
+def _uses(study: Study, data: Data, outcome: Outcome) -> Iterator[Use]:
     """Each mention of a column: its place, the column, and the values that it names there."""
-    yield ("outcome", "column"), outcome.column, outcome.event + (outcome.non_event or [])
-    if data.count:
-        yield ("data", "count"), data.count, []
+    if outcome.column:
+        yield ("outcome", "column"), outcome.column, (outcome.event or []) + (outcome.non_event or [])
+    counters = {
+        ("outcome", "events"): outcome.events,
+        ("outcome", "out_of"): outcome.out_of,
+        ("data", "count"): data.count,
+    }
+    yield from ((place, column, []) for place, column in counters.items() if column)
+    yield from ((("data", "id"), column, []) for column in data.id or [])
+    yield from ((("data", "take"), rule.column, []) for rule in data.take if isinstance(rule, Extreme))
+    for name, derivation in data.derive.items():
+        yield from ((("data", "derive", name), column, items) for column, items in derivation.mentions())
     for column, values in data.keep.items():
         yield ("data", "keep", column), column, values
     for name, variable in study.variables.items():
-        gathered = [value for values in variable.gathered.values() for value in values]
-        yield (("variables", name), study.column_of(name), gathered + (variable.is_ or []) + (variable.is_not or []))
+        yield ("variables", name), study.column_of(name), variable.items
     for name, analysis in study.analyses.items():
         for column, values in analysis.keep.items():
             yield ("analyses", name, "keep", column), column, values
@@ -85,31 +120,87 @@ def load_source(study_file: StudyFile) -> Source:
     assert data and outcome
     uses = list(_uses(study, data, outcome))
     named: dict[str, set[str]] = defaultdict(set)
-    for _, column, values in uses:
-        named[fold(column)].update(map(fold, values))
+    for _, column, items in uses:
+        named[fold(column)].update(map(fold, named_values(items)))
     keys = {fold(key) for join in data.join for key in (join.left, join.right)}
-    needs = Needs(frozenset(named.keys() | keys), frozenset().union(*named.values()), everything=bool(data.join))
+    wanted = frozenset((named.keys() - set(map(fold, data.derive))) | keys)
+    needs = Needs(wanted, frozenset().union(*named.values()), bool(data.join), _decimal_mark(data))
 
-    def read(file: str, tab: str | None) -> Sheet:
-        log.info("Reading %s", public_name(file))
-        loaded = read_sheet(study_file.resolve(file), public_name(file), needs, tab)
-        hashes[public_name(file)] = loaded.sha256
-        return loaded
-
-    hashes: dict[str, str] = {}
-    sheet = read(data.file, data.sheet)
-    steps: list[FileStep] = [FileRead(file=sheet.origin.file, file_rows=sheet.rows, skipped=sheet.skipped)]
-    problems: Problems = []
-    for index, join in enumerate(data.join):
-        with collecting(problems, ("data", "join", index)):
-            steps.append(join_onto(sheet, read(join.file, join.sheet), join, set(map(fold, data.missing))))
-        lines.refuse(problems)
-    lines.refuse((place, problem) for place, column, _ in uses if (problem := sheet.problem_with(column)))
-
-    counts = read_counts(sheet[data.count], _decimal_mark(data)) if data.count else np.ones(sheet.rows)
+    sheet, steps, hashes = _read_files(study_file, data, needs)
+    lines.refuse(_absent_columns(sheet, data, uses))
+    source = Source(study_file, data, outcome, sheet, np.ones(sheet.rows), named, steps, hashes)
+    for name in data.derive:
+        with lines.locating(("data", "derive", name)):
+            _add_derived(source, name)
+    counter = data.count or outcome.out_of
+    counts = read_counts(sheet[counter], _decimal_mark(data)) if counter else source.counts
     if not 0 < counts.sum() <= limits.CASES:
         raise lines.error(
-            ("data", "count"),
+            ("data", "count") if data.count else ("outcome", "out_of"),
             f"the counts add up to {counts.sum():,.0f} cases, outside 1 to {limits.CASES:,}. Check the column.",
         )
-    return Source(study_file, data, outcome, sheet, counts, named, steps, hashes)
+    return replace(source, counts=counts)
+
+
+def _read_files(study_file: StudyFile, data: Data, needs: Needs) -> tuple[Sheet, list[FileStep], dict[str, str]]:
+    hashes: dict[str, str] = {}
+    names: dict[str, str] = {}
+
+    def read(file: str, tab: str | None) -> Sheet:
+        # Files in two folders outside the study's may share a name, and each needs its own hash.
+        name = public_name(file)
+        name = names.setdefault(file, f"{name} ({len(names) + 1})" if name in hashes else name)
+        log.info("Reading %s", name)
+        loaded = read_sheet(study_file.resolve(file), name, needs, tab, data.encoding)
+        hashes[name] = loaded.sha256
+        return loaded
+
+    if study_file.frame is None:
+        sheets = [read(file, data.sheet) for file in data.files]
+    else:
+        sheets = [read_frame(study_file.frame, needs)]
+        hashes[sheets[0].origin.file] = sheets[0].sha256
+    first_with = {one.sha256: one for one in reversed(sheets)}
+    steps: list[FileStep] = [
+        FileRead(
+            file=one.origin.file,
+            file_rows=one.rows,
+            skipped=one.skipped,
+            sheet=one.title,
+            hidden=one.hidden,
+            same_as=None if first_with[one.sha256] is one else first_with[one.sha256].origin.file,
+        )
+        for one in sheets
+    ]
+    with study_file.lines.locating(("data", "file")):
+        sheet = stack(sheets)
+    for index, join in enumerate(data.join):
+        with study_file.lines.locating(("data", "join", index)):
+            steps.append(join_onto(sheet, read(join.file, join.sheet), join, frozenset(map(fold, data.missing))))
+    return sheet, steps, hashes
+
+
+def _absent_columns(sheet: Sheet, data: Data, uses: list[Use]) -> Iterator[tuple[Place, str]]:
+    derived = [fold(name) for name in data.derive]
+    for name in data.derive:
+        if fold(name) in map(fold, sheet.header):
+            yield ("data", "derive", name), f"the cases already have a column {name!r}. Give the new one another name."
+    known = replace(sheet, header=[*sheet.header, *data.derive])
+    for place, column, _ in uses:
+        making = str(place[2]) if place[:2] == ("data", "derive") else None
+        if fold(column) in derived:
+            if making and fold(column) in set(derived[derived.index(fold(making)) :]) - set(map(fold, sheet.header)):
+                yield place, f"{column!r} is not made yet. A new column can use only those above it."
+        elif problem := known.problem_with(column):
+            yield place, problem
+        elif fold(column) in sheet.partial and not (making and data.derive[making].first):
+            remedy = "If files name it differently, or some lack it, derive it: {first: [{column: a}, {column: b}]}."
+            yield place, f"{sheet.partial[fold(column)]} {remedy}"
+
+
+def _add_derived(source: Source, name: str) -> None:
+    derivation = source.data.derive[name]
+    column, step = derive(name, derivation, source.measured, source.sheet.origin)
+    source.lineage[fold(name)] = {root for used, _ in derivation.mentions() for root in source.roots(used)}
+    source.sheet.columns[fold(name)] = column
+    source.steps.append(step)

@@ -6,11 +6,13 @@ import numpy as np
 
 from analysis import limits
 from analysis.cases.columns import Array, Sheet
+from analysis.cases.decoding import two_way
+from analysis.cases.frames import read_frame
 from analysis.cases.layout import Needs
-from analysis.cases.numbers import read_counts
 from analysis.cases.readers import read_sheet
+from analysis.cases.reading import Reading, read_counts
 from analysis.cases.source import Problems, collecting, public_name
-from analysis.cases.values import Reading
+from analysis.study.conditions import named_values
 from analysis.study.loader import StudyFile
 from analysis.study.models import Juries
 from analysis.study.text import fold
@@ -25,9 +27,12 @@ class TrialRecords:
 
 def load_trials(study_file: StudyFile, juries: Juries) -> TrialRecords:
     verdict, lines = juries.verdict, study_file.lines
-    named = frozenset(map(fold, verdict.event + (verdict.non_event or [])))
+    named = frozenset(map(fold, named_values(verdict.event + (verdict.non_event or []))))
     needs = Needs(frozenset(map(fold, [*juries.groups, verdict.column])), named)
-    sheet = read_sheet(study_file.resolve(juries.file), public_name(juries.file), needs, juries.sheet)
+    if study_file.frame is not None or not juries.file:
+        sheet = read_frame(study_file.frame, needs)
+    else:
+        sheet = read_sheet(study_file.resolve(juries.file), public_name(juries.file), needs, juries.sheet)
     if sheet.rows > limits.TRIALS:
         raise lines.error(("juries", "file"), f"its {sheet.rows:,} trials are past the limit of {limits.TRIALS:,}.")
 
@@ -38,7 +43,7 @@ def load_trials(study_file: StudyFile, juries: Juries) -> TrialRecords:
             counts.append(read_counts(sheet[group]))
     with collecting(problems, ("juries", "verdict")):
         reading = Reading(sheet[verdict.column], np.ones(sheet.rows), frozenset(), named)
-        convicted = reading.two_way(verdict.event, verdict.non_event, ("event", "non_event"))
+        convicted = two_way(reading, verdict.event, verdict.non_event, ("event", "non_event"))
         if not convicted.known.all():
             raise reading.column.error(~convicted.known, "is not a verdict. Fill it in, or delete the row.")
     lines.refuse(problems)

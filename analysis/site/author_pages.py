@@ -15,7 +15,7 @@ from analysis.errors import InputError
 from analysis.exhibits.view import slugs
 from analysis.site.report import Page, Report
 from analysis.study.loader import StudyFile
-from analysis.study.models import as_list
+from analysis.study.sections import as_list
 from analysis.study.text import decode, read_bytes
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)

@@ -3,13 +3,15 @@
 They run on the plain data, whatever else is wrong with it, so that all of a file's errors come at once.
 """
 
+import posixpath
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from analysis import limits
 from analysis.errors import suggest
-from analysis.study.models import DEFAULT_PRIORS, LARGEST_SD, SMALLEST_SD, as_list, split_term
+from analysis.study.models import DEFAULT_PRIORS, LARGEST_SD, SMALLEST_SD, split_term
+from analysis.study.sections import as_list, one_or_more
 from analysis.study.syntax import Place
 from analysis.study.text import fold
 
@@ -41,8 +43,12 @@ def _number(text: Any) -> float | None:
         return None
 
 
-def cross_check(study: dict[str, Any]) -> Problems:
+def cross_check(study: dict[str, Any], has_frame: bool = False) -> Problems:
+    """`has_frame` says that a DataFrame stands in for the case file."""
     regression = ("data", "outcome", "analyses")
+    section = "juries" if "juries" in study else "data"
+    if not has_frame and _mapping(study.get(section)) and "file" not in study[section]:
+        yield (section, "file"), "this is required. Add it."
     if "juries" in study:
         for key in (*regression, "variables", "priors"):
             if key in study:
@@ -50,9 +56,11 @@ def cross_check(study: dict[str, Any]) -> Problems:
         yield from _check_juries(_mapping(study["juries"]))
         return
     for key in regression:
-        if key not in study or study[key] == {}:
+        if study.get(key, {}) == {} and not (has_frame and key == "data"):
             yield (key,), "this key is required, unless the study has `juries`. Add it."
-    yield from _check_overlap(("outcome",), _mapping(study.get("outcome")), "event", "non_event")
+    yield from _check_data(_mapping(study.get("data")))
+    if outcome := _mapping(study.get("outcome")):
+        yield from _check_outcome(outcome, _mapping(study.get("data")))
     variables = {name: _mapping(body) for name, body in _mapping(study.get("variables")).items()}
     groups = [*DEFAULT_PRIORS, *_mapping(study.get("priors"))]
     used = [*DEFAULT_PRIORS, *(body["prior"] for body in variables.values() if isinstance(body.get("prior"), str))]
@@ -63,6 +71,39 @@ def cross_check(study: dict[str, Any]) -> Problems:
         yield from _check_variable(name, variable, groups)
     for name, analysis in _mapping(study.get("analyses")).items():
         yield from _check_analysis(("analyses", name), _mapping(analysis), variables, groups)
+
+
+def _check_data(data: dict[str, Any]) -> Problems:
+    for key in ("file", "id"):
+        listed = [posixpath.normpath(name.replace("\\", "/")) for name in _texts(data.get(key))]
+        if len(set(listed)) < len(listed):
+            yield ("data", key), "a name is listed twice. Keep one."
+    derived = [fold(name) for name in _mapping(data.get("derive"))]
+    if len(set(derived) - {""}) < len(derived):
+        yield ("data", "derive"), "each new column needs a name of its own, whatever the letter case."
+    rules = one_or_more(data.get("take", []))
+    if rules and "id" not in data and rules != ["all"]:
+        yield ("data", "take"), "this key needs `id` beside it, to say which rows are one case."
+    if len(rules) > 1 and ("all" in rules or _texts(rules[:-1])):
+        yield ("data", "take"), "`all` stands alone, and no rule can follow `first` or `last`. Remove the rest."
+
+
+def _check_outcome(outcome: dict[str, Any], data: dict[str, Any]) -> Problems:
+    counted = "events" in outcome or "out_of" in outcome
+    if "events" in outcome and "column" in outcome and "out_of" not in outcome:
+        yield ("outcome", "events"), "this key names a column of counts, beside `out_of`. Did you mean 'event'?"
+        return
+    for key in ("events", "out_of") if counted else ("column", "event"):
+        if key not in outcome:
+            yield ("outcome", key), "this is required. Add it."
+    for key in ("column", "event", "non_event"):
+        if counted and key in outcome:
+            yield ("outcome", key), "an outcome with `events` and `out_of` has no use for this key. Remove it."
+    if counted and "count" in data:
+        yield ("data", "count"), "`outcome.out_of` already counts each row's cases. Remove this key."
+    if set(map(fold, _texts(outcome.get("events")))) & set(map(fold, _texts(outcome.get("out_of")))):
+        yield ("outcome", "out_of"), "this is the column under `events`. Name the one that counts all the cases."
+    yield from _check_overlap(("outcome",), outcome, "event", "non_event")
 
 
 def _check_overlap(place: Place, section: dict[str, Any], yes: str, no: str) -> Problems:
@@ -99,6 +140,8 @@ def _check_levels(place: Place, variable: dict[str, Any]) -> Problems:
             if fold(value) in seen:
                 yield (*place, "levels"), f"{value!r} is listed twice. Each value belongs to one level."
             seen.add(fold(value))
+    if isinstance(levels, list) and any(isinstance(level, dict) for level in levels):
+        yield (*place, "levels"), "a condition needs a level's name, as in {Black: Black, Other: {not: Black}}."
     cuts = [cut for cut in map(_number, breaks) if cut is not None]
     if any(low >= high for low, high in pairwise(cuts)):
         yield (*place, "breaks"), "the breaks must rise from left to right. Sort them."

@@ -5,9 +5,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,7 +16,7 @@ from analysis.errors import CheckFailed, InputError, StudyError, suggest
 from analysis.study.checks import Problems, cross_check
 from analysis.study.models import Study
 from analysis.study.syntax import Parsed, Place, parse
-from analysis.study.text import decode, read_bytes
+from analysis.study.text import read_bytes, read_text
 
 _MOST_PROBLEMS = 100
 _EXPECTED = {
@@ -72,45 +72,78 @@ class StudyFile:
     name: str
     lines: Lines
     sha256: str
+    frame: Any = field(default=None, repr=False, compare=False)  # a DataFrame that stands in for the case file
 
     def resolve(self, name: str) -> Path:
         return self.folder / name.replace("\\", "/")
 
     def named_files(self) -> Iterator[tuple[Place, str]]:
-        if self.study.juries:
+        if self.study.juries and self.study.juries.file and self.frame is None:
             yield ("juries", "file"), self.study.juries.file
         if self.study.data:
-            yield ("data", "file"), self.study.data.file
+            for index, file in enumerate(self.study.data.files if self.frame is None else []):
+                yield ("data", "file", index), file
             for index, join in enumerate(self.study.data.join):
                 yield ("data", "join", index, "file"), join.file
         for index, page in enumerate(self.study.pages):
             yield ("pages", index), page
 
 
-def load_study(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False) -> StudyFile:
-    """From a file, or from a mapping with the same keys, whose files are found from the working folder."""
+def load_study(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False, cases: Any = None) -> StudyFile:
+    """From a file, or from a mapping with the same keys, whose files are found from the working folder.
+
+    `cases` is a DataFrame to use in place of the case file.
+    """
     if isinstance(study, Mapping):
-        # As JSON it is YAML too, so it is read and checked by the very same rules.
-        text = json.dumps(dict(study), default=str, ensure_ascii=False)
-        return _checked(parse(text, "The study"), Lines("The study", {}), Path("study.yml"), text.encode(), trust)
-    path = Path(study)
-    content = read_bytes(path, limits.STUDY_BYTES)
-    parsed = parse(decode(content, str(path)), str(path))
+        path, content = Path("study.yml"), _as_json(study)
+        parsed, lines = parse(content.decode(), "The study"), Lines("The study", {})
+    elif isinstance(study, str | os.PathLike):
+        path = Path(study)
+        content = read_bytes(path, limits.STUDY_BYTES)
+        parsed = parse(read_text(content, str(path)), str(path))
+        lines = Lines(str(path), parsed.lines)
+    else:
+        raise InputError(f"A study is a path or a mapping, not a {type(study).__name__}. Pass a DataFrame as `cases`.")
     if not isinstance(parsed.data, dict):
         raise InputError(f"{path}: this is not a study file, which holds keys such as `title`. See `skeptic init`.")
-    return _checked(parsed, Lines(str(path), parsed.lines), path, content, trust)
+    if cases is not None and "juries" not in parsed.data:
+        parsed.data.setdefault("data", {})
+    checked = _validated(parsed, lines, has_frame=cases is not None)
+    study_file = StudyFile(checked, path.parent, path.name, lines, hashlib.sha256(content).hexdigest(), cases)
+    lines.refuse(_check_files(study_file, trust))
+    return study_file
 
 
-def _checked(parsed: Parsed, lines: Lines, path: Path, content: bytes, trust: bool) -> StudyFile:
-    problems = [*parsed.problems, *cross_check(parsed.data)]
+def _as_json(study: Mapping[str, Any]) -> bytes:
+    """As JSON a mapping is YAML too, so it is read and checked by the very same rules as a file."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(name): plain(inner) for name, inner in value.items() if inner is not None}
+        if isinstance(value, str) or not isinstance(value, Iterable):
+            return value
+        return [plain(inner) for inner in (sorted(value, key=str) if isinstance(value, set) else value)]
+
+    try:
+        return json.dumps(plain(study), default=str, ensure_ascii=False).encode()
+    except (RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"The study must hold only mappings, lists, text, numbers and dates ({error}).") from None
+
+
+def _validated(parsed: Parsed, lines: Lines, has_frame: bool) -> Study:
+    problems = [*parsed.problems, *cross_check(parsed.data, has_frame)]
     try:
         study = Study.model_validate(parsed.data)
     except ValidationError as error:
-        problems += _explain(error, parsed.data)
+        explained = {place for place, _ in problems}
+        problems += [(place, text) for place, text in _explain(error, parsed.data) if not _said(place, explained)]
     lines.refuse(problems)
-    study_file = StudyFile(study, path.parent, path.name, lines, hashlib.sha256(content).hexdigest())
-    lines.refuse(_check_files(study_file, trust))
-    return study_file
+    return study
+
+
+def _said(place: Place, explained: set[Place]) -> bool:
+    """Whether the list that holds this item already has a message, which will be the more exact."""
+    return bool(place) and isinstance(place[-1], int) and place[:-1] in explained
 
 
 def _check_files(study_file: StudyFile, trust: bool) -> Problems:
@@ -120,7 +153,9 @@ def _check_files(study_file: StudyFile, trust: bool) -> Problems:
     folder = study_file.folder.resolve()
     for place, name in study_file.named_files():
         path = study_file.resolve(name)
-        if not trust and ("\0" in name or not Path(os.path.realpath(path)).is_relative_to(folder)):
+        if "\0" in name:
+            yield place, f"{name!r} cannot be a file's name. Check it."
+        elif not trust and (not Path(os.path.realpath(path)).is_relative_to(folder)):
             yield place, f"{name!r} lies outside the study's folder. {remedy}"
         elif not os.path.isfile(path):  # noqa: PTH113  (false, where Path raises, for a name that is too long)
             neighbours = sorted(other.name for other in folder.iterdir() if other.is_file())
@@ -132,7 +167,11 @@ def _explain(error: ValidationError, data: Any) -> Problems:
     explained: dict[Place, str] = {}
     for detail in error.errors():
         place, kind, found = _within(data, detail["loc"]), detail["type"], detail["input"]
-        if kind == "extra_forbidden":
+        if kind == "rule":
+            message = detail["msg"]
+        elif kind == "extra_forbidden" and str(place[-1]).isdigit():
+            message = "a comma has split a number in two. Write it without thousands separators."
+        elif kind == "extra_forbidden":
             message = f"there is no such key here. {suggest(str(place[-1]), _keys_at(place[:-1]))}"
         elif kind == "missing":
             place, message = (*place, detail["loc"][-1]), "this is required. Add it."
@@ -158,11 +197,18 @@ def _within(data: Any, location: Place) -> Place:
 
 def _keys_at(place: Place) -> list[str]:
     model: type[BaseModel] = Study
-    parts = iter(place)
+    parts = (part for part in place if isinstance(part, str))
     for part in parts:
-        annotation = model.model_fields[str(part)].annotation
-        if getattr(annotation, "__origin__", None) in (dict, list):
+        fields = {field.alias or name: field for name, field in model.model_fields.items()}
+        model, names_between = next(_sections_in(fields[part].annotation))
+        for _ in range(names_between):
             next(parts)
-        kinds = (annotation, *get_args(annotation))
-        model = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel))
     return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _sections_in(annotation: Any, depth: int = 0) -> Iterator[tuple[type[BaseModel], int]]:
+    """Each section that a key may hold, with the number of mappings of the user's own names on the way to it."""
+    if get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation, depth
+    for inner in get_args(annotation):
+        yield from _sections_in(inner, depth + (get_origin(annotation) is dict))

@@ -3,60 +3,43 @@
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import BeforeValidator, Field, Tag, WithJsonSchema
+
+from analysis.study.conditions import Item, Items, MissingCodes
+from analysis.study.data import Data
+from analysis.study.sections import SCALARS, Section, Text, Values, as_list, by_form, key
 
 DEFAULT_PRIORS = {"intercept": 50.0, "important": 10.0, "exploratory": 2.0, "interaction": 1.0}
 SMALLEST_SD, LARGEST_SD = 1e-6, 1e4
 
-
-def as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-# The loader keeps every scalar as typed, but an editor sees `1` as a number and `No` as a boolean.
-_SCALAR = {"type": ["string", "number", "boolean"]}
-_SCALARS = {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}
-Text = Annotated[str, Field(min_length=1), WithJsonSchema(_SCALAR)]
-Values = Annotated[list[str], BeforeValidator(as_list), WithJsonSchema(_SCALARS)]
-SomeValues = Annotated[list[Text], Field(min_length=1), BeforeValidator(as_list), WithJsonSchema(_SCALARS)]
 PriorSD = Annotated[float, Field(ge=SMALLEST_SD, le=LARGEST_SD)]
 BetaParameters = tuple[Annotated[float, Field(ge=0.1, le=1e4)], Annotated[float, Field(ge=0.1, le=1e4)]]
 
 
-def key(description: str, default: Any = ..., **rules: Any) -> Any:
-    return Field(default, description=description, **rules)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
-
-
-class Join(Section):
-    file: Text = key("The file to join. Its key must not repeat.")
-    left: Text = key("The key column among the cases.")
-    right: Text = key("The key column in this file.")
-    sheet: Text | None = key("The sheet, if the file is a workbook.", None)
-
-
-class Data(Section):
-    file: Text = key("The case file, relative to the study file.")
-    sheet: Text | None = key("The sheet, if the file is a workbook.", None)
-    count: Text | None = key("The column that says how many cases each row stands for.", None)
-    join: list[Join] = key("Left joins, many to one, in order.", [])
-    keep: dict[str, SomeValues] = key("Column to the values that a case must have.", {})
-    missing: Values = key("More codes for a missing value, in any column.", [])
-    decimal: Literal["point", "comma"] | None = key("The decimal mark, where a file leaves it open.", None)
-
-
 class Verdict(Section):
     column: Text = key("The column that holds the outcome.")
-    event: SomeValues = key("The values that count as the event.")
-    non_event: SomeValues | None = key("The other values. Required when there is more than one.", None)
+    event: Items = key("The values that count as the event.")
+    non_event: Items | None = key("The other values. Required when there is more than one.", None)
 
 
-class Outcome(Verdict):
-    missing: Values = key("More codes for a missing value, in the outcome alone.", [])
+class Outcome(Section):
+    column: Text | None = key("The column that holds the outcome.", None)
+    event: Items | None = key("The values that count as the event.", None)
+    non_event: Items | None = key("The other values. Required when there is more than one.", None)
+    events: Text | None = key("In place of `column` and `event`: the column that counts each row's events.", None)
+    out_of: Text | None = key("With `events`: the column that counts each row's cases.", None)
+    missing: MissingCodes = key("More codes for a missing value, in the outcome alone.", [])
     label: Text | None = key("Completes 'the cases that were ...', as in 'sentenced to death'.", None)
+
+    @property
+    def read_from(self) -> str:
+        return self.column or self.events or ""
+
+
+Levels = Annotated[
+    Annotated[list[Text], Tag("<list>")] | Annotated[dict[str, Items], Tag("<keys>")],
+    by_form("a list of levels, or each level with its values"),
+]
 
 
 class Variable(Section):
@@ -66,22 +49,27 @@ class Variable(Section):
     prior: Annotated[PriorSD | Text, Field(union_mode="left_to_right")] = key(
         "A group from `priors`, or a prior SD.", "exploratory"
     )
-    missing: Values = key("More codes for a missing value, in this variable alone.", [])
-    is_: SomeValues | None = key("Binary: the values that count as yes.", None, alias="is")
-    is_not: SomeValues | None = key("Binary: the values that count as no.", None)
-    levels: list[Text] | dict[str, SomeValues] | None = key(
-        "Category: the levels in order, or each level with the values that it gathers.", None
-    )
+    missing: MissingCodes = key("More codes for a missing value, in this variable alone.", [])
+    is_: Items | None = key("Binary: the values that count as yes.", None, alias="is")
+    is_not: Items | None = key("Binary: the values that count as no.", None)
+    levels: Levels | None = key("Category: the levels in order, or each level with the values that it gathers.", None)
     breaks: list[float] | None = key("Category: where each band of a number begins.", None, min_length=1)
     per: float = key("Number: the rise that an odds ratio stands for.", 1.0, gt=0)
     center: float | None = key("Number: the value held in probability tables. Default: the median.", None)
 
     @property
-    def gathered(self) -> dict[str, list[str]]:
+    def gathered(self) -> dict[str, list[Item]]:
         """Each declared level with the values of the file that it stands for."""
         if self.breaks or self.levels is None:
             return {}
-        return self.levels if isinstance(self.levels, dict) else {level: [level] for level in self.levels}
+        if isinstance(self.levels, dict):
+            return {level: list(items) for level, items in self.levels.items()}
+        return {level: [level] for level in self.levels}
+
+    @property
+    def items(self) -> list[Item]:
+        """Every value and condition that it lists."""
+        return [item for items in (*self.gathered.values(), self.is_, self.is_not) for item in items or []]
 
 
 class Safeguard(StrEnum):
@@ -120,7 +108,7 @@ class Analysis(Section):
     terms: Values = key("Variables, and two-way interactions as 'a:b'.")
     focus: Values = key("The variables that the study is about.", [])
     at: dict[str, Text] = key("Category to the level at which probability tables hold it.", {})
-    keep: dict[str, SomeValues] = key("Column to the values that a case must have, for this analysis.", {})
+    keep: dict[str, Items] = key("Column to the values that a case must have, for this analysis.", {})
     priors: dict[str, PriorSD] = key("Prior SDs of groups, for this analysis.", {})
     cluster: Text | None = key("The column that groups cases, such as the trial.", None)
     label: Text | None = key("The name that the report prints.", None)
@@ -137,7 +125,7 @@ class Analysis(Section):
 
 
 class Juries(Section):
-    file: Text = key("The file of trials, one to a row.")
+    file: Text | None = key("The file of trials, one to a row.", None)
     sheet: Text | None = key("The sheet, if the file is a workbook.", None)
     groups: list[Text] = key("The columns of juror counts.", min_length=2, max_length=3)
     verdict: Verdict = key("Which trials ended in a conviction.")
@@ -154,7 +142,7 @@ class Study(Section):
 
     title: Text
     source: Text | None = key("Where the cases come from.", None)
-    author: Annotated[list[Text], BeforeValidator(as_list), WithJsonSchema(_SCALARS)] = []
+    author: Annotated[list[Text], BeforeValidator(as_list), WithJsonSchema(SCALARS)] = Field([])
     date: Text | None = None
     seed: int = key("The seed of every random draw.", 1, ge=0)
     synthetic: bool = key("Whether the cases are simulated. Every output then says so.", False)
@@ -163,8 +151,8 @@ class Study(Section):
     data: Data | None = None
     outcome: Outcome | None = None
     priors: dict[str, PriorSD] = key("Group to prior SD.", {})
-    variables: dict[str, Variable] = {}
-    analyses: dict[str, Analysis] = {}
+    variables: dict[str, Variable] = Field({})
+    analyses: dict[str, Analysis] = Field({})
     juries: Juries | None = None
 
     def column_of(self, variable: str) -> str:

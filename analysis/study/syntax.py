@@ -1,5 +1,6 @@
 """YAML read as plain data: every scalar stays as typed, and every key keeps its line number."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,10 +8,12 @@ import yaml
 
 from analysis import limits
 from analysis.errors import InputError
+from analysis.study.conditions import range_advice
 
 Place = tuple[str | int, ...]
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_UNQUOTED_COMPARISON = re.compile(r"(?:: |[\[,]|- )\s*(>=?\s*-?[\d.].*)")
 
 
 @dataclass
@@ -22,12 +25,14 @@ class Parsed:
 
 def parse(text: str, name: str) -> Parsed:
     try:
-        _refuse_deep_nesting(text, name)
+        _screen(text, name)
         root = yaml.compose(text, _Loader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
         if mark and "nesting depth" in str(error):
             raise _too_deep(name, mark) from None
+        if mark:
+            _refuse_comparison(text, mark.line, name)
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(
             f"{name}{line}: this is not valid YAML ({getattr(error, 'problem', None) or 'a control character'}). "
@@ -38,19 +43,31 @@ def parse(text: str, name: str) -> Parsed:
     return parsed
 
 
+def _refuse_comparison(text: str, line: int, name: str) -> None:
+    if found := _UNQUOTED_COMPARISON.search("".join(text.splitlines()[line : line + 1])):
+        raise InputError(
+            f"{name}, line {line + 1}: YAML cannot read a value that begins with >. {range_advice(found[1])} "
+            "If the cells hold that very text, put it in quotes."
+        )
+
+
 def _too_deep(name: str, mark: Any) -> InputError:
     return InputError(
         f"{name}, line {mark.line + 1}: nesting goes past the limit of {limits.STUDY_DEPTH} levels. "
-        "No key of a study file needs more than six."
+        "No key of a study file needs more than ten."
     )
 
 
-def _refuse_deep_nesting(text: str, name: str) -> None:
+def _screen(text: str, name: str) -> None:
+    """Refuse what must not reach the composer, or would not be seen after it."""
     depth = 0
     for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.STUDY_DEPTH:
             raise _too_deep(name, event.start_mark)
+        # To YAML, `>3` opens a block of text, which is then empty.
+        if isinstance(event, yaml.ScalarEvent) and event.style == ">" and not event.value and event.start_mark:
+            _refuse_comparison(text, event.start_mark.line, name)
 
 
 def _plain(node: yaml.Node, place: Place, parsed: Parsed, name: str) -> Any:

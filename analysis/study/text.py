@@ -1,5 +1,6 @@
 """Files as bytes and as text, and the rule by which two spellings are the same."""
 
+import codecs
 import re
 import unicodedata
 from pathlib import Path
@@ -40,8 +41,34 @@ def read_bytes(path: Path, most: int) -> bytes:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the name and the folder.") from None
 
 
-def decode(content: bytes, name: str) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    """A file's text. Whatever is taken from it should go through `mend`."""
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise InputError(
+                f"{name}, line {line}: this is not {encoding} text. Check `data.encoding`, or save the file as UTF-8."
+            ) from None
+    # Latin-1 takes the five bytes that Windows-1252 lacks, which UTF-8 uses in letters such as Á.
+    candidates = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    match = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1).best()
     if match is None:
         raise InputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(match)
+
+
+def mend(text: str) -> str:
+    """With any UTF-8 that was taken for Windows-1252 put right, as happens to a whole file for one stray byte."""
+    if text.isascii():
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)
+
+
+def read_text(content: bytes, name: str) -> str:
+    """The mended text of a small file."""
+    return "\n".join(map(mend, decode(content, name).split("\n")))

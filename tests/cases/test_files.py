@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cases_of, csv_text, fit, refusal, run, write_study
+from writers import workbook
 
 import analysis
 from analysis import limits
@@ -65,6 +66,12 @@ SAVED = {
     "thousands settled by a decimal": CLEAN.replace("1200", '"1,200"'),
     "a true minus sign": CLEAN.replace("-3", "−3"),
     "an exponent": CLEAN.replace("1200", "1.2E+03"),
+    "a twin column": each_line(lambda line: line + "," + line.split(",")[0].upper()),
+    "a stray byte": each_line(lambda line: line + ",Á").encode() + b"\n,,,,\xa0",
+    "a stray byte after a byte-order mark": ('"county"' + CLEAN[6:]).encode("utf-8-sig") + b"\xa0",
+    "one row in another encoding": CLEAN.encode().replace("ñ".encode(), b"\xf1", 1),
+    "accents garbled by an earlier export": CLEAN.replace("ñ", "Ã±", 1),
+    "much punctuation": each_line(lambda line: line + ",§¶•–—…“”‘’†‡"),
     "an unused repeated column": each_line(lambda line: line + ",note,note")
     .replace("1,note,note", "1,a,b")
     .replace("0,note,note", "0,a,b"),
@@ -92,21 +99,11 @@ def test_the_same_as_the_clean_file(tmp_path, clean, how):
     assert contents(cases_of(tmp_path, SAVED[how], VARIABLES)) == clean
 
 
-def workbook(path, sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-
-
 def test_every_format_gives_the_same_estimates_and_keeps_value_labels(tmp_path):
     frame = pd.DataFrame(ROWS[1:], columns=ROWS[0]).astype({"size": "float32"})
     coded, labels = frame.assign(county=(frame.county == "Lea") + 1), {"county": {1: "Doña Ana", 2: "Lea"}}
     messy = [["A title"], [], *([None, *row, None] for row in ROWS[:3]), [], *([None, *row] for row in ROWS[3:])]
-    workbook(tmp_path / "c.xlsx", {"Read me": [["Notes"]], "Empty": [], "Cases": messy})
+    workbook({"Read me": [["Notes"]], "Empty": [], "Cases": messy}).save(tmp_path / "c.xlsx")
     coded.to_stata(tmp_path / "c.dta", value_labels=labels, version=118, write_index=False)
     pyreadstat.write_sav(coded, tmp_path / "c.sav", variable_value_labels=labels)
     frame.astype({"county": "category", "flag": bool}).to_parquet(tmp_path / "c.parquet")
@@ -134,7 +131,7 @@ def test_cells_merged_down_a_column_fill_their_rows(tmp_path):
 
 
 def test_workbook_errors_name_the_sheet_and_the_row(tmp_path):
-    workbook(tmp_path / "c.xlsx", {"2019": ROWS, "2020": [[], [], *ROWS, ["Lea", "12 years", 1, 1]]})
+    workbook({"2019": ROWS, "2020": [[], [], *ROWS, ["Lea", "12 years", 1, 1]]}).save(tmp_path / "c.xlsx")
     assert "'2019', '2020'. Name one" in refusal(tmp_path, None, VARIABLES, file="c.xlsx")
     assert "no sheet '2021'" in refusal(tmp_path, None, VARIABLES, file="c.xlsx", data={"sheet": 2021})
     assert "row 10, column 'size': '12 years'" in refusal(
@@ -170,7 +167,10 @@ WHOLE = CLEAN.replace("1.5", "1").replace("2.25", "2")
         ),
         (CLEAN.replace("Lea,4", "Lea, North,4"), "line 6: the row has 5 cells"),
         (CLEAN.replace("Lea,4", '"Lea,4'), "line 6: a quotation mark is not closed"),
-        (each_line(lambda line: line + "," + line.split(",")[0].upper()), "in positions 1 and 5"),
+        (
+            each_line(lambda line: line + "," + line.split(",")[0].replace("Lea", "Eddy")),
+            "in positions 1 and 5, which differ in line 3",
+        ),
         (CLEAN.replace("Lea,4,1", "Lea,4,2"), "line 6, column 'flag': '2' is not 1/0"),
         (CLEAN.replace("county", "conty"), "no column 'county'. Did you mean 'conty'?"),
         ("", "the file is empty"),

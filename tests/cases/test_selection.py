@@ -154,7 +154,7 @@ def test_a_bad_join_is_refused(tmp_path, trials, variable, message):
     )
 )
 def test_the_flow_accounts_for_every_row_and_case(tmp_path_factory, rows):
-    rows = [("A", "x", "1", 1), *rows]
+    rows = [("A", "x", "1", 1), ("B", "x", "0", 1), *rows]
     cases = cases_of(
         tmp_path_factory.mktemp("flow"), csv_text([["group", "place", "y", "n"], *rows]), data={"keep": {"place": "x"}}
     )
@@ -169,5 +169,5 @@ def test_spellings_of_yes_match_beside_a_stray_word_but_not_among_codes(tmp_path
 
 
 def test_a_missing_code_is_not_a_key(tmp_path):
-    (tmp_path / "trials.csv").write_text("id,group\n7,A\n9,B\n")
-    assert len(cases_of(tmp_path, JURORS, data=JOIN | {"missing": 9}).counts) == 2
+    (tmp_path / "trials.csv").write_text("id,group\n7,A\n8,B\n9,B\n")
+    assert len(cases_of(tmp_path, JURORS, data=JOIN | {"missing": 9}).counts) == 3

@@ -7,6 +7,9 @@ import yaml
 from support import FLORIDA, csv_text, run
 
 import analysis
+from analysis.cases.selection import select_all
+from analysis.cases.source import load_source
+from analysis.study.loader import load_study
 
 
 def init(folder, text, *options, outcome="y", event="1"):
@@ -92,3 +95,80 @@ def test_names_are_left_out_and_codes_and_counts_are_questioned(tmp_path):
     assert {name: one["type"] for name, one in study["variables"].items()} == {"race": "category", "count": "number"}
     assert study["outcome"]["non_event"] == ["No", "Pending"]
     assert "--count" in result.stdout
+
+
+def stops(size=400):
+    """Made-up stops, with each kind of column that misleads."""
+    rng = np.random.default_rng(1)
+    searched = rng.random(size) < 0.3
+    columns = {
+        "sex": rng.choice(["F", "M"], size),
+        "officer_race": rng.choice(["Black", "White"], size),
+        "SubjectRace": rng.choice(["Black", "White"], size),
+        "entry": [*range(1000, 1000 + 3 * (size - 1), 3), 1000 + 3 * (size - 2)],
+        "room": rng.choice([174, 176, 209, 232, 337, 351], size),
+        "precinct": rng.integers(1, 20, size),
+        "age": np.where(rng.random(size) < 0.1, "(null)", rng.integers(18, 70, size)),
+        "bond": rng.choice([500, 1000, 5000, 25000], size),
+        "day": rng.choice(["4 March 2019", "5 May 2020"], size),
+        "weapon": rng.choice(["Y", ""], size),
+        "found": np.where(searched & (rng.random(size) < 0.3), "Yes", "No"),
+        "minutes": np.where(searched, rng.integers(1, 30, size).astype(str), ""),
+        "y": np.where(searched, "Y", ""),
+    }
+    return csv_text([list(columns), *zip(*columns.values(), strict=True)]), columns
+
+
+def test_doubtful_columns_are_pointed_out_and_are_not_terms(tmp_path):
+    text, columns = stops()
+    said = init(tmp_path, text, event="Y").stdout
+    written = (tmp_path / "study.yml").read_text()
+    study = yaml.safe_load(written)
+    assert study["analyses"]["main"]["terms"] == ["sex", "officer_race", "subjectrace", "age", "bond"]
+    assert {study["variables"][name]["type"] for name in ("room", "precinct")} == {"category"}
+    assert {study["variables"][name]["type"] for name in ("age", "bond")} == {"number"}
+    assert "entry: it looks like an identifier" in written
+    assert "# focus: [subjectrace]" in written
+    for sentence in [
+        "give the outcome away: 'found', 'minutes'.",
+        "empty may mean no or unknown: 'weapon'.",
+        "look like codes: 'room', 'precinct'.",
+        "an age or a delay: 'day'.",
+        "The outcome is either 'Y' or empty",
+    ]:
+        assert sentence in said
+    cases, known = selected(tmp_path), columns["age"] != "(null)"
+    assert (len(cases.events), cases.events.sum()) == (known.sum(), (known & (columns["y"] == "Y")).sum())
+
+
+def selected(folder):
+    return select_all(load_source(load_study(folder / "study.yml")))["main"]
+
+
+def test_a_chosen_focus_is_always_a_term(tmp_path):
+    assert "cannot be the focus" in init(tmp_path, stops()[0], "--focus", "day", event="Y").stderr
+    init(tmp_path, stops()[0], "--focus", "Weapon", "--focus", "sex", event="Y")
+    assert yaml.safe_load((tmp_path / "study.yml").read_text())["analyses"]["main"]["focus"] == ["weapon", "sex"]
+    assert selected(tmp_path).variables["weapon"].levels == ("no", "yes")
+
+
+CHARGES = [["case_id", "charge", "x", "y"], *([n // 2, "ab"[n % 2], "uv"[n % 3 % 2], n % 5 % 2] for n in range(40))]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "sentence", "cases"),
+    [
+        (CHARGES, [], "40 rows have 20 different values. Each row now counts as a case", 40),
+        (CHARGES, ["--id", "case_id", "--id", "charge"], "1 of the file's 4 columns", 40),
+        (CHARGES[:1] + CHARGES[1::2] * 3, [], "The repeats are copies", 20),
+    ],
+)
+def test_repeated_identifiers_are_pointed_out(tmp_path, rows, options, sentence, cases):
+    assert sentence in init(tmp_path, csv_text(rows), *options).stdout
+    assert len(selected(tmp_path).events) == cases
+
+
+def test_which_row_stands_for_a_case_is_not_guessed(tmp_path):
+    assert "will not run until you choose" in init(tmp_path, csv_text(CHARGES), "--id", "case_id").stdout
+    with pytest.raises(analysis.InputError, match="Say which row stands for a case"):
+        selected(tmp_path)

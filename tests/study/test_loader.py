@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -70,6 +71,40 @@ def test_values_are_read_as_typed(tmp_path, encoding):
         ("event: No", "event: No, non_event: [no]", 3, "also under `event`"),
         ("event: No", "event: ", 3, "found nothing"),
         ("A made-up study", "Race: a study", 1, "not valid YAML"),
+        ("event: No", "event: > 20000", 3, "write {above: 20000} in place of > 20000"),
+        ("outcome: {column: y, event: No}", "outcome:\n  column: y\n  event: >= 20,000", 5, "write {from: 20000}"),
+        ("outcome: {column: y, event: No}", "outcome:\n  event: >3\n  column: y", 4, "write {above: 3}"),
+        ("event: No", "event: {above: 20,000}", 3, "without thousands separators"),
+        ("event: No", "event: {abve: 3}", 3, "Did you mean 'above'?"),
+        ("event: No", "event: {not: {frm: 3}}", 3, "Did you mean 'from'?"),
+        ("event: No", "event: {}", 3, "a condition needs one of"),
+        ("event: No", "event: [[a]]", 3, "expected a value, or a condition"),
+        ("event: No", "event: {from: 3, to: 1}", 3, "nothing lies between 3 and 1"),
+        ("event: No", "event: {from: 3, above: 1}", 3, "one lower end"),
+        ("event: No", "event: {from: 3, not: 5}", 3, "two conditions"),
+        ("event: No", "event: {from: 1/2/2020}", 3, "nor a date such as 2020-01-31"),
+        ("event: No", "event: {from: 2020-02-30}", 3, "nor a date"),
+        ("event: No", "event: {from: 2019, to: 2020-01-01}", 3, "Write both alike"),
+        ("event: No", "event: {blank: false}", 3, "{not: {blank: true}}"),
+        ("event: No", "event: No, missing: {below: 0}", 3, "use `keep`"),
+        ("event: No", "events: No", 3, "Did you mean 'event'?"),
+        ("column: y, event: No", "events: y", 3, "out_of: this is required"),
+        ("column: y, event: No", "events: y, out_of: Y", 3, "counts all the cases"),
+        ("levels: [010, 10]", "levels: [a, {not: a}]", 5, "needs a level's name"),
+        ("levels: [010, 10]", "levels: {a: {belw: 3}}", 5, "Did you mean 'below'?"),
+        ("file: cases.csv", "sheet: a", 2, "data.file: this is required"),
+        ("file: cases.csv", "file: [cases.csv, ./cases.csv]", 2, "listed twice"),
+        ("file: cases.csv", "file: [cases.csv, case2.csv]", 2, "no file 'case2.csv'"),
+        ("cases.csv", "cases.csv, encoding: rot13", 2, "no encoding 'rot13'"),
+        ("cases.csv", "cases.csv, take: first", 2, "needs `id`"),
+        ("cases.csv", "cases.csv, id: a, take: frist", 2, "Did you mean 'first'?"),
+        ("cases.csv", "cases.csv, id: a, take: {higest: b}", 2, "Did you mean 'highest'?"),
+        ("cases.csv", "cases.csv, id: a, take: [first, {highest: b}]", 2, "no rule can follow"),
+        ("cases.csv", "cases.csv, derive: {a: {yaer: b}}", 2, "Did you mean 'year'?"),
+        ("cases.csv", "cases.csv, derive: {a: {year: b, log: c}}", 2, "just one of"),
+        ("cases.csv", "cases.csv, derive: {a: {log: c, base: 1}}", 2, "greater than 1"),
+        ("cases.csv", "cases.csv, derive: {a: {first: [{value: b}, {column: c}]}}", 2, "must come last"),
+        ("cases.csv", "cases.csv, derive: {a: {first: [{when: {b: {blnk: true}}, value: c}]}}", 2, "mean 'blank'?"),
         ("    terms", "\tterms", 9, "Indent with spaces"),
     ],
 )
@@ -127,3 +162,49 @@ def test_the_shipped_schema_is_current_and_judges_as_an_editor_would():
         jsonschema.validate(yaml.safe_load(text), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(GOOD.replace("terms", "trems")), schema)
+
+
+EVERY_KEY = """\
+title: A made-up study
+data:
+  file: [cases.csv]
+  missing: [Unknown, {blank: true}]
+  dates: dmy
+  encoding: cp1252
+  id: [court, number]
+  take: [{highest: severity}, first]
+  keep: {filed: {from: 2019-01-01, below: 2021-01-01}, race: [Black, {not: [White, {blank: true}]}]}
+  derive:
+    size: {log: bond, base: e}
+    armed: {any: {gun: Y, knives: {above: 0}}}
+    group: {first: [{when: {ethnicity: H}, value: Hispanic}, {column: race}]}
+outcome: {events: searches, out_of: stops}
+variables:
+  age: {type: category, levels: {Young: {below: 25}, Old: [{from: 25}, Elderly]}}
+analyses:
+  main: {terms: [age]}
+"""
+
+
+def test_an_editor_accepts_every_new_key(tmp_path):
+    assert load(tmp_path, EVERY_KEY).data.files == ["cases.csv"]
+    jsonschema.validate(json.loads(json.dumps(yaml.safe_load(EVERY_KEY), default=str)), json_schema())
+
+
+def test_a_mapping_of_python_values_is_the_same_study(tmp_path, monkeypatch):
+    from_file, mapping = load(tmp_path, EVERY_KEY), yaml.safe_load(EVERY_KEY)
+    mapping["data"] |= {"id": ("court", "number"), "sheet": None, "file": [Path("cases.csv")]}
+    monkeypatch.chdir(tmp_path)
+    assert load_study(mapping).study == from_file
+
+
+def test_plain_values_are_recorded_as_they_always_were(tmp_path):
+    """`verify` compares these settings with those in stored results."""
+    study = load(tmp_path, GOOD.replace("cases.csv", "cases.csv, keep: {age: 3}, missing: 9"))
+    assert study.model_dump(mode="json", by_alias=True, exclude_defaults=True) == {
+        "title": "A made-up study",
+        "data": {"file": "cases.csv", "keep": {"age": ["3"]}, "missing": ["9"]},
+        "outcome": {"column": "y", "event": ["No"]},
+        "variables": {"race": {"type": "category", "levels": ["010", "10"]}, "age": {"type": "number"}},
+        "analyses": {"main": {"terms": ["race", "age"]}},
+    }

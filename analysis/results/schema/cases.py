@@ -4,11 +4,69 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from analysis.results.schema.base import Shape
+from analysis.results.schema.base import Shape, optional
+
+
+class Range(Shape):
+    """A range of numbers or dates, with its ends as the study wrote them."""
+
+    condition: Literal["range"] = "range"
+    """The kind of condition."""
+    dates: bool
+    """Whether its ends are dates."""
+    at_least: str | None = optional()
+    """Its lower end, included."""
+    above: str | None = optional()
+    """Its lower end, not included."""
+    at_most: str | None = optional()
+    """Its upper end, included."""
+    below: str | None = optional()
+    """Its upper end, not included."""
+
+
+class Blank(Shape):
+    """The empty cell, taken as a value."""
+
+    condition: Literal["blank"] = "blank"
+    """The kind of condition."""
+
+
+class OtherThan(Shape):
+    """Every known value but some."""
+
+    condition: Literal["not"] = "not"
+    """The kind of condition."""
+    values: list[str | Range | Blank]
+    """Those that it leaves out."""
+
+
+ValueOrCondition = str | Range | Blank | OtherThan
+
+
+class Doubt(Shape):
+    """A value that looks like a missing code, and that a condition or a new column took at face value."""
+
+    column: str
+    """Its column."""
+    value: str
+    """The value."""
+    cases: int
+    """The cases that hold it."""
+
+
+class RepeatedIdentifier(Shape):
+    """A column that seems to identify cases but repeats, in a study that does not say what a case is."""
+
+    column: str
+    """Its name."""
+    rows: int
+    """The rows that have a value in it."""
+    distinct: int
+    """Its different values."""
 
 
 class FileRead(Shape):
-    """A case file."""
+    """A case file. Several are stacked, in order."""
 
     step: Literal["read"] = "read"
     """The kind of step."""
@@ -18,6 +76,12 @@ class FileRead(Shape):
     """Its rows of cases."""
     skipped: int
     """Its titles, blank lines and repeats of the header."""
+    sheet: str | None = optional()
+    """The sheet that was read, if the workbook has several."""
+    hidden: int = 0
+    """Its rows of cases that the workbook hides. They are read like any other."""
+    same_as: str | None = optional()
+    """An earlier file of the stack that has the very same bytes."""
 
 
 class Disagreement(Shape):
@@ -52,9 +116,58 @@ class FileJoined(Shape):
     """Rows of this file that matched no case."""
     disagreements: list[Disagreement]
     """Columns of both files that differ."""
+    sheet: str | None = optional()
+    """The sheet that was read, if the workbook has several."""
+    hidden: int = 0
+    """Its rows that the workbook hides. They are read like any other."""
 
 
-FileStep = Annotated[FileRead | FileJoined, Field(discriminator="step")]
+class ColumnTest(Shape):
+    """A test of one column."""
+
+    column: str
+    """The column."""
+    values: list[ValueOrCondition]
+    """It passes with any of these."""
+
+
+class DerivationRule(Shape):
+    """One rule of a column that is made by `first`."""
+
+    when: list[ColumnTest]
+    """The tests that must all pass."""
+    value: str | None = optional()
+    """The value that it gives."""
+    column: str | None = optional()
+    """Or else the column whose value it gives."""
+
+
+class ColumnDerived(Shape):
+    """A new column, made from others."""
+
+    step: Literal["derive"] = "derive"
+    """The kind of step."""
+    name: str
+    """Its name."""
+    kind: Literal["year", "log", "days", "years", "combine", "any", "all", "first"]
+    """How it is made."""
+    columns: list[str]
+    """The columns that it is computed from, unless it is made by tests or rules."""
+    base: float | None = optional()
+    """The base of a logarithm."""
+    tests: list[ColumnTest] = Field([])
+    """The tests of `any` or `all`."""
+    rules: list[DerivationRule] = Field([])
+    """The rules of `first`."""
+    missing: int
+    """The rows for which it has no value."""
+    passed_over: int = 0
+    """The rows that a later rule decided, where a missing value left an earlier one open."""
+    doubts: list[Doubt] = Field([])
+    """Likely missing codes that went into it."""
+
+
+FileStep = Annotated[FileRead | FileJoined | ColumnDerived, Field(discriminator="step")]
 
 
 class Removal(Shape):
@@ -75,6 +188,10 @@ class Start(Removal):
 
     step: Literal["start"] = "start"
     """The kind of step."""
+    counted_by: str | None = optional()
+    """The column that says how many cases a row stands for."""
+    repeated: RepeatedIdentifier | None = optional()
+    """A sign that several of the analysis's rows are one case."""
 
 
 class Kept(Removal):
@@ -84,8 +201,30 @@ class Kept(Removal):
     """The kind of step."""
     column: str
     """The column filtered."""
-    values: list[str]
+    values: list[ValueOrCondition]
     """The values kept."""
+    doubts: list[Doubt] = Field([])
+    """Likely missing codes that a condition kept."""
+
+
+class Choice(Shape):
+    """A rule for choosing among the rows of one case."""
+
+    rule: Literal["first", "last", "highest", "lowest", "all"]
+    """Which row it takes."""
+    column: str | None = optional()
+    """The column that is to be highest or lowest."""
+
+
+class Taken(Removal):
+    """The reduction to one row for each case."""
+
+    step: Literal["take"] = "take"
+    """The kind of step."""
+    columns: list[str]
+    """The columns that identify a case."""
+    choices: list[Choice]
+    """The rules, of which the later break ties. There are none if no case may repeat."""
 
 
 class Lacking(Removal):
@@ -97,9 +236,13 @@ class Lacking(Removal):
     """What the missing value is for."""
     name: str
     """The variable, or else the column."""
+    spared: int = 0
+    """The cases that lack it and stay, because it does not vary and is set aside."""
+    doubts: list[Doubt] = Field([])
+    """Likely missing codes that a condition took for values."""
 
 
-FlowStep = Annotated[Start | Kept | Lacking, Field(discriminator="step")]
+FlowStep = Annotated[Start | Kept | Taken | Lacking, Field(discriminator="step")]
 
 
 class Missingness(Shape):

@@ -1,0 +1,164 @@
+"""New columns, and dates."""
+
+import datetime
+import itertools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import cases_of, csv_text
+from tallies import refused, table, tally
+
+
+def derived(folder, columns, how, kind="number", **data):
+    """The new column's value in each row, or None."""
+    size = len(next(iter(columns.values())))
+    text = csv_text([[*columns, "row", "y"], *zip(*columns.values(), range(size), [0, 1] * size, strict=False)])
+    cases = cases_of(folder, text, {"new": kind, "row": "number"}, data={"derive": {"new": how}, **data})
+    one = cases.variables["new"]
+    found = dict(zip(cases.variables["row"].values, one.values.tolist(), strict=True))
+    return [None if row not in found else one.levels[found[row]] if one.levels else found[row] for row in range(size)]
+
+
+def days(folder, cells, **data):
+    return derived(folder, {"start": ["2019-03-01"] * len(cells), "end": cells}, {"days": ["start", "end"]}, **data)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2019-03-04",
+        "2019/3/4",
+        "20190304",
+        "2019-03-04 23:59:59",
+        "2019-03-04T23:10:00.5-05:00",
+        "2019-03-04T10:00:00Z",
+        "2019/03/04 10:00:00+00",
+        "4 March 2019",
+        "March 4th, 2019",
+        "Mon, Mar. 4, 2019 at 3:15 p.m.",
+        "Monday 4th of March 2019",
+        "04MAR2019",
+        "04MAR2019:10:30:00",
+        "4-Mar-19",
+        "2019 Mar 04 12:00:00 AM",
+    ],
+)
+def test_dates_as_people_write_them(tmp_path, written):
+    assert days(tmp_path, [written, "2019-03-02", "NULL"]) == [3, 1, None]
+
+
+@given(
+    st.lists(st.dates(datetime.date(1970, 1, 1), datetime.date(2030, 1, 1)), max_size=4),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y", "%m-%d-%y", "%d/%m/%y", "%B %d, %Y", "%d%b%y"]),
+)
+def test_one_plain_date_settles_a_columns_order(tmp_path_factory, dates, pattern):
+    dates = [*dates, datetime.date(1999, 12, 31)]
+    found = days(tmp_path_factory.mktemp("dates"), [date.strftime(pattern) for date in dates])
+    assert found == [(date - datetime.date(2019, 3, 1)).days for date in dates]
+
+
+def test_an_open_order_is_a_question(tmp_path):
+    cells = ["03/04/2019", "03/03/2019"]
+    with pytest.raises(ValueError, match=r"line 2, column 'end': '03/04/2019' could be read .* Set `data.dates`"):
+        days(tmp_path, cells)
+    assert (days(tmp_path, cells, dates="mdy"), days(tmp_path, cells, dates="dmy")) == ([3, 2], [33, 2])
+
+
+@pytest.mark.parametrize(
+    ("cells", "data", "message"),
+    [
+        (["13/01/2019", "01/13/2019"], {}, "day first in some rows and the month first in others"),
+        (["01/13/2019"], {"dates": "dmy"}, "not a date in the order dmy"),
+        (["31/12/55", "31/12/99"], {}, "leaves the century open"),
+        (["19-03-04", "20-03-25"], {}, "more than one order"),
+        *(([cell], {}, "is not a date") for cell in ("2019-02-30", "2019", "43528", "March 2019", "soon")),
+    ],
+)
+def test_doubtful_dates_are_refused(tmp_path, cells, data, message):
+    with pytest.raises(ValueError, match=message):
+        days(tmp_path, cells, **data)
+
+
+def test_a_range_of_dates_includes_the_whole_of_its_last_day(tmp_path):
+    text = table("group,filed,y", "A,12/31/2019 23:00,1", "B,1/1/2020 0:01,0", "C,12/31/2020 23:59,0", "D,1/1/2021,1")
+    keep = {"filed": {"from": "2020-01-01", "to": "2020-12-31"}}
+    assert list(tally(cases_of(tmp_path, text, data={"keep": keep}))) == ["B", "C"]
+    assert "is a date, not a number" in refused(tmp_path, text, {"filed": "number"})
+    assert "write the ends as dates" in refused(tmp_path, text, data={"keep": {"filed": {"from": 2020}}})
+
+
+def test_years(tmp_path):
+    born, seen = (
+        ["2000-06-15"] * 2 + ["2000-02-29"] * 2 + [""],
+        ["2018-06-14", "2018-06-15", "2019-02-28", "2019-03-01"],
+    )
+    columns = {"born": born, "seen": [*seen, "2020-01-01"]}
+    assert derived(tmp_path, columns, {"years": ["born", "seen"]}) == [17, 18, 18, 19, None]
+    assert derived(tmp_path, columns, {"year": "seen"}, "category") == ["2018", "2018", "2019", "2019", "2020"]
+
+
+def test_the_files_missing_codes_and_decimal_mark_do_not_touch_derived_numbers(tmp_path):
+    assert days(tmp_path, ["2019-02-28", "2019-03-02", "-1"], missing=-1) == [-1, 1, None]
+    found = derived(tmp_path, {"x": ["1,5", "8"]}, {"log": "x"}, decimal="comma")
+    assert found == pytest.approx([0.5849625007, 3])
+
+
+def test_a_logarithm_never_drops_a_zero_silently(tmp_path):
+    bonds, log = {"x": [0, 10, 1000]}, {"log": "x", "base": 10}
+    with pytest.raises(ValueError, match="line 2, column 'x': '0' has no logarithm"):
+        derived(tmp_path, bonds, log)
+    assert derived(tmp_path, bonds, log, keep={"x": {"above": 0}}) == [None, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [
+        ("any", ["yes", "yes", "yes", "yes", "no", None, "yes", None, None]),
+        ("all", ["yes", "no", None, "no", "no", "no", None, "no", None]),
+    ],
+)
+def test_any_and_all_are_missing_only_where_they_cannot_be_told(tmp_path, how, expected):
+    gun, knife = zip(*itertools.product(["Y", "N", ""], repeat=2), strict=True)
+    assert derived(tmp_path, {"gun": gun, "knife": knife}, {how: {"gun": "Y", "knife": "Y"}}, "binary") == expected
+
+
+def test_any_of_ticks_asks_what_a_blank_means(tmp_path):
+    columns = {"gun": ["X", "", ""], "knife": ["", "X", ""]}
+    with pytest.raises(ValueError, match="may mean no or unknown"):
+        derived(tmp_path, columns, {"any": {"gun": "X", "knife": "X"}}, "binary")
+    ticked = {"not": {"blank": True}}
+    assert derived(tmp_path, columns, {"any": {"gun": ticked, "knife": ticked}}, "binary") == ["yes", "yes", "no"]
+    with pytest.raises(ValueError, match="'Z', under `gun`, never occurs"):
+        derived(tmp_path, columns, {"any": {"gun": "Z"}}, "binary")
+
+
+def test_first_falls_to_what_is_recorded_but_never_to_everyone_else(tmp_path):
+    columns = {"race": ["Black", "White", "White", "", ""], "origin": ["N", "H", "", "H", "N"]}
+    rules = [{"when": {"origin": "H"}, "value": "Hispanic"}, {"column": "race"}]
+    assert derived(tmp_path, columns, {"first": rules}, "category") == ["Black", "Hispanic", "White", "Hispanic", None]
+    rules[1] = {"value": "Other"}
+    assert derived(tmp_path, columns, {"first": rules}, "category") == ["Other", "Hispanic", None, "Hispanic", "Other"]
+
+
+def test_combine(tmp_path):
+    columns = {"race": ["Black", "black ", "Black", "White", ""], "sex": ["Male", "Male", "Female", "Male", "Male"]}
+    found = derived(tmp_path, columns, {"combine": ["race", "sex"]}, "category")
+    assert found == ["Black / Male", "Black / Male", "Black / Female", "White / Male", None]
+
+
+def test_a_new_column_may_use_an_earlier_one_and_needs_a_new_name(tmp_path):
+    text, year, late = table("d,y", "2019-01-01,1", "2021-01-01,0"), {"year": "d"}, {"all": {"year": {"from": 2020}}}
+    cases = cases_of(tmp_path, text, {"group": "binary"}, data={"derive": {"year": year, "group": late}})
+    assert tally(cases) == {"no": (1, 1), "yes": (0, 1)}
+    assert "'year' is not made yet" in refused(tmp_path, text, data={"derive": {"group": late, "year": year}})
+    assert "already have a column 'D'" in refused(tmp_path, text, data={"derive": {"group": year, "D": year}})
+    assert "Did you mean 'groups'?" in refused(tmp_path, text, data={"derive": {"groups": year}})
+
+
+def test_a_filter_on_what_a_focus_is_made_from_keeps_its_unknowns_in_view(tmp_path):
+    text = table("race,y", "Black,1", "White,0", ("Asian,1", 3), ("Unknown,1", 2), ",0")
+    data = {"derive": {"group": {"first": [{"column": "race"}]}}, "keep": {"race": ["Black", "White"]}}
+    rest = cases_of(tmp_path, text, data=data, main={"focus": "group"}).incomplete
+    assert (rest.variables["group"].values.tolist(), rest.outcome.tolist()) == ([-1] * 3, [1, 1, 0])
+    assert (rest.kept.any(), rest.other_levels) == (False, {"group": 3})
