@@ -44,7 +44,8 @@ def _rows(text: str, delimiter: str, name: str, strict: bool = True) -> Iterator
 def read_delimited(text: str, name: str, needs: Needs) -> Sheet:
     if "\0" in text[:10_000]:
         raise InputError(
-            f"{name}: this is not a text file. Give it its format's ending, such as .xlsx or .dta. "
+            f"{name}: this is not a text file, since it holds a NUL byte. "
+            "Give it its format's ending, such as .xlsx or .dta. "
             "If it is UTF-16 with no byte-order mark, set `data.encoding` to utf-16-le."
         )
     csv.field_size_limit(limits.FILE_BYTES)

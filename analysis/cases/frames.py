@@ -14,7 +14,7 @@ from analysis.cases.cells import cell_text
 from analysis.cases.columns import EXACT, TEXT, Column, Fingerprints, Origin, Sheet
 from analysis.cases.identifiers import hashes, may_identify
 from analysis.cases.labels import with_labels
-from analysis.cases.layout import HEADER_SEARCH, Needs, refuse_size, sheet_of
+from analysis.cases.layout import HEADER_SEARCH, TOTAL, TOTAL_PROBLEM, Needs, refuse_size, sheet_of
 from analysis.errors import InputError
 from analysis.study.text import fold, mend, tidy
 
@@ -129,6 +129,7 @@ def read_frame(frame: Any, needs: Needs) -> Sheet:
 def _sheet(frame: Any, name: str, needs: Needs, labels: Labels, coded_missing: Any) -> Sheet:
     refuse_size(name, *frame.shape)
     origin, header = Origin(name, np.arange(1, len(frame) + 1), "row"), [mend(str(label)) for label in frame.columns]
+    _refuse_closing_totals(frame, origin, needs)
     columns = {}
     for position in needs.positions(header):
         series = frame.iloc[:, position]
@@ -141,6 +142,13 @@ def _sheet(frame: Any, name: str, needs: Needs, labels: Labels, coded_missing: A
     sheet = sheet_of(origin, header, columns)
     sheet.fingerprints = _fingerprints(frame, header)
     return sheet
+
+
+def _refuse_closing_totals(frame: Any, origin: Origin, needs: Needs) -> None:
+    cells = (pair for row in range(len(frame))[-1:] for pair in frame.iloc[row].dropna().items())
+    name, lead = next(((name, cell) for name, cell in cells if str(cell).strip()), ("", ""))
+    if TOTAL.fullmatch(key := fold(str(lead))) and key not in needs.values:
+        raise InputError(f"{origin.place(len(frame) - 1)}, column {name!r}: {lead!r} {TOTAL_PROBLEM}")
 
 
 def _factorized(series: Any) -> tuple[Any, Any]:

@@ -173,7 +173,9 @@ class _Body:
                 continue
             # A longer label, such as "Total for 2020", marks totals only on a row that is not full, or the last.
             like_totals = lead[0] in "tgs" and _BEGINS_AS_TOTAL.match(lead) and fold(lead) not in self._needs.values
-            if like_totals and (TOTAL.fullmatch(lead) or sum(bool(cell.strip()) for cell in cells) < width):
+            if like_totals and (
+                TOTAL.fullmatch(lead) or sum(bool(cell.strip()) for cell in cells) < sum(map(bool, names))
+            ):
                 raise self._totals(row)
             if len(cells) != width and (len(cells) < width or "".join(cells[self._margin :]).strip()):
                 raise self._ragged(row)

@@ -201,6 +201,8 @@ def _absent_columns(sheet: Sheet, data: Data, uses: list[Use]) -> Iterator[tuple
 def _add_derived(source: Source, name: str) -> None:
     derivation = source.data.derive[name]
     column, step = derive(name, derivation, source.measured, source.sheet.origin)
-    source.lineage[fold(name)] = {root for used, _ in derivation.mentions() for root in source.roots(used)}
+    roots = {root for used, _ in derivation.mentions() for root in source.roots(used)}
+    # A span of time is a thing of its own: to choose cases by date is not to choose them by age.
+    source.lineage[fold(name)] = {fold(name)} if derivation.days or derivation.years else roots
     source.sheet.columns[fold(name)] = column
     source.steps.append(step)

@@ -33,6 +33,10 @@ def parse(text: str, name: str) -> Parsed:
             raise _too_deep(name, mark) from None
         if mark:
             _refuse_comparison(text, mark.line, name)
+        if mark and (lines := [n for n, one in enumerate(text.splitlines()[: mark.line + 1], 1) if ":\xa0" in one]):
+            raise InputError(
+                f"{name}, line {lines[0]}: a no-break space follows the colon. Type a plain one."
+            ) from None
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(
             f"{name}{line}: this is not valid YAML ({getattr(error, 'problem', None) or 'a control character'}). "

@@ -83,7 +83,8 @@ analyses:
     cluster: both
 """
 CASES = "id,court,race,gun,bond,born,filed,y\n" + "".join(
-    f"{n // 2},{n % 3},{['Black', 'White', 'Asian'][n % 3]},{'Y' * (n % 2)},{50 * n + 1},1/2/199{n % 9},3/4/2020,{n % 4}\n"
+    f"{n // 2},{n % 3},{['Black', 'White', 'Asian'][n % 3]},{'Y' * (n % 2)},{50 * n + 1},"
+    f"1/2/199{n % 9},3/4/2020,{n % 4}\n"
     for n in range(16)
 )
 ODD = [

@@ -47,6 +47,12 @@ def test_a_misnamed_file_is_called_what_it_is(tmp_path, ending):
     assert f"Rename it to end in .{ending}." in refused(tmp_path, (tmp_path / f"c.{ending}").read_bytes())
 
 
+@pytest.mark.parametrize("ending", ["ods", "dta", "parquet"])
+def test_a_closing_row_of_totals_is_no_case_in_any_format(tmp_path, ending):
+    WRITERS[ending](tmp_path / f"c.{ending}", [*ROWS, ["Total", 1203.734, 1]])
+    assert "'Total' marks a row of totals" in refused(tmp_path, None, {"size": "number"}, file=f"c.{ending}")
+
+
 def test_text_named_as_a_workbook(tmp_path):
     assert "this is text, and not a workbook" in refused(tmp_path, csv_text(ROWS), file="c.xls")
 

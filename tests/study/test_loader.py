@@ -105,6 +105,7 @@ def test_values_are_read_as_typed(tmp_path, encoding):
         ("cases.csv", "cases.csv, derive: {a: {log: c, base: 1}}", 2, "greater than 1"),
         ("cases.csv", "cases.csv, derive: {a: {first: [{value: b}, {column: c}]}}", 2, "must come last"),
         ("cases.csv", "cases.csv, derive: {a: {first: [{when: {b: {blnk: true}}, value: c}]}}", 2, "mean 'blank'?"),
+        ("title: ", "title:\xa0", 1, "a no-break space"),
         ("    terms", "\tterms", 9, "Indent with spaces"),
     ],
 )
