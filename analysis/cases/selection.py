@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
 from analysis.cases.columns import Array
 from analysis.cases.decoding import decode_variable
 from analysis.cases.filters import Filter, check_faults, filters_of
-from analysis.cases.identifiers import copied_rows, repeated_identifier
 from analysis.cases.incomplete import Eligibility, Incomplete
 from analysis.cases.matching import described, doubts
+from analysis.cases.missingness import complete_rows, missingness
 from analysis.cases.outcomes import Outcomes, read_outcomes
 from analysis.cases.reading import Reading
 from analysis.cases.source import Problems, Source, collecting
-from analysis.cases.taking import Taking
+from analysis.cases.taking import Taking, check_repeats
 from analysis.cases.values import Decoded
 from analysis.errors import InputError
 from analysis.results.schema.cases import Doubt, FlowStep, Kept, Lacking, Missingness, Start, Taken
@@ -122,7 +121,7 @@ class _Selection:
             counts=outcomes.counts[entries],
             clusters=clusters.values[rows] if clusters else None,
             flow=flow.steps,
-            missingness=_missingness(kept, outcomes, variables, self._analysis.focus),
+            missingness=missingness(kept, outcomes, variables, self._analysis.focus),
             incomplete=eligibility.incomplete(flow.rows, outcomes, filled, clusters),
         )
 
@@ -147,28 +146,10 @@ class _Selection:
                 self._flow.restrict(rows, Taken, columns=source.data.id, choices=Taking(source).choices)
 
     def _look_for_repeats(self) -> None:
-        """In a study that does not say what a case is, rows that seem to be one."""
-        source, study, prints = self._source, self._study, self._source.sheet.fingerprints
-        if self.problems or not prints or source.data.id or source.data.take:
-            return
-        groupings = {fold(analysis.cluster or "") for analysis in study.analyses.values()}
-        groupings |= {fold(study.column_of(name)) for name in study.variables}
-        identifiers = {name: found for name, found in prints.identifiers.items() if fold(name) not in groupings}
-        prints, keys = replace(prints, identifiers=identifiers), {fold(join.left) for join in source.data.join}
-        rows = self._flow.rows & (source.counts > 0)
-        if found := copied_rows(prints, rows, keys):
-            name, copies, original = found
-            place = source.sheet.origin.place
-            self.problems.append((
-                ("data", "file"),
-                f"{place(int(np.argmax(copies)))} repeats {place(original)} in every column, {name!r} included. "
-                f"Of {rows.sum():,} rows, {copies.sum():,} {'are copies' if copies.sum() > 1 else 'is a copy'}. "
-                "To count each case once, add "
-                f"`id: {name}` and `take: first` under `data`. If every row is a case of its own, add `take: all`.",
-            ))  # fmt: skip
-        self._flow.steps[0] = self._flow.steps[0].model_copy(
-            update={"repeated": repeated_identifier(prints, rows, keys)}
-        )
+        if not self.problems:
+            with collecting(self.problems, ("data", "file")):
+                repeated = check_repeats(self._source, self._flow.rows)
+                self._flow.steps[0] = self._flow.steps[0].model_copy(update={"repeated": repeated})
 
     def _variables(self, kept: Array) -> dict[str, Decoded]:
         variables = {}
@@ -194,7 +175,7 @@ class _Selection:
         reading = source.reading(declared.read_from, kept, declared.missing)
         items = (declared.event or []) + (declared.non_event or [])
         require(outcomes.known, "outcome", declared.read_from, doubts=_doubts(reading, items))
-        complete = _complete(flow.rows & (source.counts > 0) & (clusters.known if clusters else True), variables)
+        complete = complete_rows(flow.rows & (source.counts > 0) & (clusters.known if clusters else True), variables)
         filled = dict(variables)
         for name, decoded in variables.items():
             variable = self._study.variables[name]
@@ -212,44 +193,8 @@ def _doubts(reading: Reading, items: Sequence[Item], among: Array | bool = True)
     return [] if all(isinstance(item, str) for item in items) else doubts(reading, items, among)
 
 
-def _complete(rows: Array, variables: dict[str, Decoded]) -> Array:
-    """The rows that have every variable that varies. One that does not is set aside, and so must cost no case."""
-    known = {name: decoded.known for name, decoded in variables.items()}
-    known = {name: has for name, has in known.items() if (rows & ~has).any()}
-
-    def complete(spared: set[str]) -> Array:
-        return reduce(np.logical_and, (has for name, has in known.items() if name not in spared), rows)
-
-    def constant(name: str, among: Array) -> bool:
-        values = variables[name].values[among & known[name]]
-        return bool(len(values) and np.ptp(values) == 0)
-
-    spared: set[str] = set()
-    # One at a time, and the costliest first, since the cases that come back may make another vary.
-    while candidates := [name for name in known if name not in spared and constant(name, complete(spared))]:
-        spared.add(max(sorted(candidates), key=lambda name: complete(spared | {name}).sum()))
-    while varying := {name for name in spared if not constant(name, complete(spared))}:
-        spared -= varying
-    return complete(spared)
-
-
 def _clusters(reading: Reading) -> Decoded:
     """Clusters are numbered at once, so that their labels go no further."""
     reading.check()
     number = {key: index for index, key in enumerate(sorted(set(reading.column.keys) - reading.missing))}
     return Decoded(np.array([number.get(key, -1) for key in reading.column.keys])[reading.column.codes])
-
-
-def _missingness(kept: Array, outcomes: Outcomes, variables: dict[str, Decoded], focus: list[str]) -> list[Missingness]:
-    """Among the kept cases: how many lack each variable, by outcome and by focus group."""
-    weights = outcomes.counts * kept[outcomes.rows]
-    variables = {name: Decoded(one.values[outcomes.rows], one.levels) for name, one in variables.items()}
-    lacking = {name: weights * ~one.known for name, one in variables.items() if weights @ ~one.known}
-    rows = []
-    for by, decoded in [(None, outcomes.decoded), *((name, variables[name]) for name in focus)]:
-        for index, level in enumerate(decoded.levels):
-            members = decoded.values == index
-            if cases := int(weights @ members):
-                missing = {name: int(lacks @ members) for name, lacks in lacking.items() if name != by}
-                rows.append(Missingness(by=by, level=level, cases=cases, missing=missing))
-    return rows

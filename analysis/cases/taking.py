@@ -1,16 +1,18 @@
-"""One row for each case, where `data.id` says which rows are the same case."""
+"""One row for each case: chosen as `data.id` and `data.take` say, or else checked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from analysis.cases.columns import Array, Column, Fault, refuse_faults
 from analysis.cases.dates import looks_like_date
+from analysis.cases.identifiers import copied_rows, repeated_identifier
 from analysis.cases.source import Source
 from analysis.errors import InputError
-from analysis.results.schema.cases import Choice
+from analysis.results.schema.cases import Choice, RepeatedIdentifier
 from analysis.study.data import Extreme
+from analysis.study.text import fold
 
 
 @dataclass(frozen=True)
@@ -108,3 +110,24 @@ class Taking:
         cases = self._identity[0]
         order, leaders = self._in_order(rows & self._identity[1] & ~np.isin(cases, cases[taken]))
         return taken | self._marked(order[leaders])
+
+
+def check_repeats(source: Source, kept: Array) -> RepeatedIdentifier | None:
+    """In a study that does not say what a case is, refuse copies of rows, and return any identifier that repeats."""
+    study, prints, place = source.study_file.study, source.sheet.fingerprints, source.sheet.origin.place
+    if not prints or source.data.id or source.data.take:
+        return None
+    groupings = {fold(analysis.cluster or "") for analysis in study.analyses.values()}
+    groupings |= {fold(study.column_of(name)) for name in study.variables}
+    identifiers = {name: found for name, found in prints.identifiers.items() if fold(name) not in groupings}
+    prints, join_keys = replace(prints, identifiers=identifiers), {fold(join.left) for join in source.data.join}
+    rows = kept & (source.counts > 0)
+    if found := copied_rows(prints, rows, join_keys):
+        name, copies, original = found
+        raise InputError(
+            f"{place(int(np.argmax(copies)))} repeats {place(original)} in every column, {name!r} included. "
+            f"Of {rows.sum():,} rows, {copies.sum():,} {'are copies' if copies.sum() > 1 else 'is a copy'}. "
+            f"To count each case once, add `id: {name}` and `take: first` under `data`. "
+            "If every row is a case of its own, add `take: all`."
+        )
+    return repeated_identifier(prints, rows, join_keys)

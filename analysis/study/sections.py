@@ -41,7 +41,7 @@ def broken_rule(message: str) -> PydanticCustomError:
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
 
     def given(self) -> list[str]:
         """The keys that the study wrote, in the order of the manual."""

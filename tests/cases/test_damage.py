@@ -51,6 +51,15 @@ def test_a_damaged_file_is_read_or_refused(tmp_path, ending):
     assert refusals
 
 
+def test_a_workbook_that_claims_a_vast_size_does_not_end_the_process(tmp_path):
+    WRITERS["xls"](tmp_path / "c.xls", ROWS)
+    content = bytearray((tmp_path / "c.xls").read_bytes())
+    last_text_cell = content.rindex(b"\xfd\x00\x0a\x00")
+    content[last_text_cell + 4 : last_text_cell + 8] = b"\xff" * 4  # its row and its column
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
+        cases_of(tmp_path, bytes(content), file="c.xls")
+
+
 STUDY = """\
 title: A made-up study
 data:
