@@ -151,6 +151,7 @@ def _category(reading: Reading) -> Decoded:
 
 def _gathered(reading: Reading, levels: dict[str, list[Item]]) -> Decoded:
     reading.refuse_doubtful_na()
+    _refuse_ticks(reading)
     names, indices = list(levels), np.full(len(reading.column.values), -1)
     spelt = [reading.column.having(reading.keys_of(map(fold, named_values(items)))) for items in levels.values()]
     spelt_anywhere = np.any(spelt, axis=0)

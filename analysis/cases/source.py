@@ -9,7 +9,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 import numpy as np
 
 from analysis import limits
-from analysis.cases.columns import Array, Sheet
+from analysis.cases.columns import ABSENT, Array, Sheet
 from analysis.cases.derive import derive
 from analysis.cases.frames import read_frame
 from analysis.cases.joins import join_onto
@@ -17,6 +17,7 @@ from analysis.cases.layout import Needs
 from analysis.cases.readers import read_sheet
 from analysis.cases.reading import Reading, read_counts
 from analysis.cases.stacking import stack
+from analysis.cases.values import MISSING_CODES
 from analysis.errors import InputError
 from analysis.progress import log
 from analysis.results.schema.cases import FileRead, FileStep
@@ -60,10 +61,10 @@ class Source:
     lineage: dict[str, set[str]] = field(default_factory=dict)
 
     def reading(self, column: str, rows: Array | bool = True, missing: Sequence[str] = ()) -> Reading:
-        # A code such as −1 belongs to the files. Among derived values it is a number like any other.
-        of_files = [] if fold(column) in self.lineage else self.data.missing
-        declared = frozenset(map(fold, [*of_files, *missing]))
-        named = frozenset(self.named[fold(column)]) - frozenset(map(fold, missing))
+        # Codes such as −1 or NA belong to the files. Among derived values they are like any other.
+        derived, own = fold(column) in self.lineage, frozenset(map(fold, missing))
+        declared = own if derived else own | frozenset(map(fold, self.data.missing))
+        named = (frozenset(self.named[fold(column)]) | (MISSING_CODES - {ABSENT} if derived else set())) - own
         weights = self.counts * rows
         return Reading(self.sheet[column], weights, declared, named, _decimal_mark(self.data), self.data.dates or "")
 
@@ -122,6 +123,9 @@ def load_source(study_file: StudyFile) -> Source:
     named: dict[str, set[str]] = defaultdict(set)
     for _, column, items in uses:
         named[fold(column)].update(map(fold, named_values(items)))
+    for name, derivation in reversed(data.derive.items()):
+        for rule in (rule for rule in derivation.first or [] if rule.column):
+            named[fold(rule.column or "")] |= named[fold(name)]
     keys = {fold(key) for join in data.join for key in (join.left, join.right)}
     wanted = frozenset((named.keys() - set(map(fold, data.derive))) | keys)
     needs = Needs(wanted, frozenset().union(*named.values()), bool(data.join), _decimal_mark(data))

@@ -1,5 +1,6 @@
 """One row for each case: chosen as `data.id` and `data.take` say, or else checked for."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from analysis.errors import InputError
 from analysis.results.schema.cases import Choice, RepeatedIdentifier
 from analysis.study.data import Extreme
 from analysis.study.text import fold
+
+_ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d\d")
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,10 @@ class Taking:
         names = self.source.data.id or []
         label = self.source.sheet[names[0]]
         for name in names:
-            refuse_faults(self.source.reading(name).faults, rows)
+            column = self.source.sheet[name]
+            rounded = np.array([bool(_ROUNDED.fullmatch(key)) for key in column.keys])
+            problem = "has lost digits, as a long identifier does in a spreadsheet. Export the column again, as text."
+            refuse_faults(self.source.reading(name).faults + column.fault(rounded, problem), rows)
         if (nameless := rows & ~self._identity[1]).any():
             raise label.error(
                 nameless,

@@ -89,7 +89,7 @@ def test_a_tick_or_nothing_is_a_question(tmp_path, nothing, written, no):
     assert f"write `non_event: {written}`. If it means unknown, write `missing: {written}`" in message
     assert tally(cases_of(tmp_path, text, outcome=outcome("Y", non_event=no))) == {"A": (3, 10), "B": (1, 10)}
     assert tally(cases_of(tmp_path, text, outcome=outcome("Y", missing=no))) == {"A": (3, 3), "B": (1, 1)}
-    for variable in ("binary", "category", {"type": "binary", "is": "Y"}):
+    for variable in ("binary", "category", {"type": "binary", "is": "Y"}, {"type": "category", "levels": ["Y", "N"]}):
         assert f"is_not: {written}`" in refused(tmp_path, text, {"x": variable})
     assert "may mean no or unknown" in refused(tmp_path, text.replace("Y", "1"), {"x": "number"})
     control = {"x": {"type": "binary", "is": "Y", "is_not": no}}

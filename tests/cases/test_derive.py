@@ -141,6 +141,13 @@ def test_first_falls_to_what_is_recorded_but_never_to_everyone_else(tmp_path):
     assert derived(tmp_path, columns, {"first": rules}, "category") == ["Other", "Hispanic", None, "Hispanic", "Other"]
 
 
+def test_na_is_a_value_where_a_rule_gives_it_or_the_new_column_names_it(tmp_path):
+    columns, rules = {"race": ["NA", "B", "Native"]}, [{"when": {"race": "Native"}, "value": "NA"}, {"column": "race"}]
+    named = {"type": "category", "levels": ["NA", "B"]}
+    assert derived(tmp_path, columns, {"first": rules}, named) == ["NA", "B", "NA"]
+    assert derived(tmp_path, columns, {"first": rules}, "category", missing="NA") == [None, "B", "NA"]
+
+
 def test_combine(tmp_path):
     columns = {"race": ["Black", "black ", "Black", "White", ""], "sex": ["Male", "Male", "Female", "Male", "Male"]}
     found = derived(tmp_path, columns, {"combine": ["race", "sex"]}, "category")

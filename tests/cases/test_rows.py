@@ -73,6 +73,11 @@ def test_a_repeated_identifier_is_refused_if_declared_and_recorded_if_not(tmp_pa
     )
 
 
+def test_identifiers_that_a_spreadsheet_rounded_are_not_taken_for_one_case(tmp_path):
+    text = table("id,group,y", "1.2E+15,A,1", "1.2E+15,B,0")
+    assert "'1.2E+15' has lost digits" in refused(tmp_path, text, data={"id": "id", "take": "first"})
+
+
 def test_a_tie_that_would_change_the_answer_needs_a_rule(tmp_path):
     text, data = table("k,rank,group,y", "a,1,A,1", "a,1,A,0", "b,1,B,0"), {"id": "k", "take": {"highest": "rank"}}
     assert "which differ in 'y'" in refused(tmp_path, text, data=data)
