@@ -17,6 +17,13 @@ VARIATION_P = 0.01
 # Where a 90% interval for the difference between two groups of jurors leaves out zero.
 JURY_CERTAINTY = 0.95
 
+# --- Repeated rows ---
+
+# A column that is not named as a case's identifier is taken for one if it tells apart this share of the different
+# rows, and has this many values. A column that groups cases, such as the trial, tells apart far fewer.
+IDENTIFIER_SHARE = 0.9
+FEWEST_IDENTIFIERS = 10
+
 # --- The guarded model ---
 
 # On the log odds of a level, or of a rise of one SD. A tighter prior leaves part of a strong control to the focus.

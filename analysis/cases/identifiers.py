@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from analysis import policy
 from analysis.cases.columns import Array, Fingerprints
 from analysis.cases.dates import looks_like_date
 from analysis.cases.values import MISSING_CODES
@@ -19,8 +20,6 @@ _OF_A_CASE = re.compile(
 _OF_SOMETHING = re.compile(rf"(.* )?({_SUFFIX}|uuid|ssn|docket|serial|ref|reference)|id .*|case")
 _CODE = re.compile(r"(?=.*\d\d)(?=.*[A-Za-z])[\w/:-]{3,40}|0\d{3,}|\d{2,}-[\d-]{5,}")
 _MISSING_HASHES = [hash(spelling) for code in MISSING_CODES for spelling in (code, code.upper(), code.title(), " ")]
-# A column that is not plainly a case's identifier must tell apart this share of the different rows, and this many.
-_DISTINCT_SHARE, _FEWEST_DISTINCT = 0.9, 10
 
 
 def words_of(name: str) -> str:
@@ -37,7 +36,9 @@ def may_identify(name: str, opening: Sequence[str]) -> bool:
     if names_a_case(name) or _OF_SOMETHING.fullmatch(words_of(name)):
         return True
     cells = {cell.strip() for cell in opening if fold(cell) not in MISSING_CODES}
-    return len(cells) >= _FEWEST_DISTINCT and all(_CODE.fullmatch(cell) and not looks_like_date(cell) for cell in cells)
+    return len(cells) >= policy.FEWEST_IDENTIFIERS and all(
+        _CODE.fullmatch(cell) and not looks_like_date(cell) for cell in cells
+    )
 
 
 def hashes(cells: Sequence[str]) -> Array:
@@ -58,7 +59,7 @@ def copied_rows(prints: Fingerprints, rows: Array, join_keys: Collection[str]) -
         among = np.flatnonzero(rows & (identifiers != 0))
         if (different := _distinct(prints.rows[among])) == len(among):
             continue
-        proven = _distinct(identifiers[among]) >= max(_DISTINCT_SHARE * different, _FEWEST_DISTINCT)
+        proven = _distinct(identifiers[among]) >= max(policy.IDENTIFIER_SHARE * different, policy.FEWEST_IDENTIFIERS)
         if proven or (names_a_case(name) and fold(name) not in join_keys):
             copies = np.zeros(len(rows), bool)
             copies[np.delete(among, np.unique(prints.rows[among], return_index=True)[1])] = True

@@ -56,10 +56,10 @@ def select_all(source: Source) -> dict[str, Cases]:
 class _Flow:
     """Rows are removed step by step, and each step is counted in rows and in cases."""
 
-    def __init__(self, counts: Array, counted_by: str | None):
+    def __init__(self, counts: Array):
         self._counts, self.rows = counts, np.ones(len(counts), bool)
         self.steps: list[FlowStep] = []
-        self.restrict(self.rows, Start, counted_by=counted_by)
+        self.restrict(self.rows, Start)
 
     def restrict(self, rows: Array, step: Callable[..., FlowStep], **about: object) -> None:
         removed, self.rows = self.rows & ~rows, self.rows & rows
@@ -85,7 +85,7 @@ class _Selection:
         self._source, self._name, self._taking = source, name, taking
         self._study = source.study_file.study
         self._analysis = self._study.analyses[name]
-        self._flow = _Flow(source.counts, source.data.count or source.outcome.out_of)
+        self._flow = _Flow(source.counts)
         self.problems: Problems = []
 
     def cases(self) -> Cases | None:

@@ -3,29 +3,67 @@
 from analysis.exhibits.collection import Exhibits
 from analysis.exhibits.numbers import count
 from analysis.exhibits.view import AnalysisView
-from analysis.results.schema.cases import FileJoined, Lacking, Start
+from analysis.exhibits.wording import Words
+from analysis.results.schema.cases import ColumnDerived, FileJoined, FileRead, Kept, Lacking, Start
 from analysis.results.schema.document import RegressionResults
 
 
+def _case_files(study: RegressionResults) -> list[FileRead]:
+    return [step for step in study.files if isinstance(step, FileRead)]
+
+
 def add_files(exhibits: Exhibits, study: RegressionResults) -> None:
-    words = exhibits.words("flow", joined=any(isinstance(step, FileJoined) for step in study.files))
+    joined = any(isinstance(step, FileJoined) for step in study.files)
+    words = exhibits.words("flow", joined=joined, stacked=len(_case_files(study)) > 1)
     table = exhibits.table("files", words["files"])
     for step in study.files:
+        about = words.given(step=step)
+        if isinstance(step, ColumnDerived):
+            _add_derived(exhibits, about, step)
+            continue
+        name, lines = about("file"), (count(step.file_rows), count(step.skipped))
         if isinstance(step, FileJoined):
-            counts = step.file_rows, step.skipped, step.matched, step.unmatched, step.unused
-            table.row(step.file, f"{step.left} = {step.right}", *map(count, counts))
+            matches = map(count, (step.matched, step.unmatched, step.unused))
+            table.row(name, f"{step.left} = {step.right}", *lines, *matches)
             for clash in step.disagreements:
-                exhibits.paragraph("file-cautions", words["disagreement"].given(step=step, clash=clash))
+                exhibits.paragraph("file-cautions", about["disagreement"].given(clash=clash))
         else:
-            table.row(step.file, None, count(step.file_rows), count(step.skipped), None, None, None)
+            table.row(name, None, *lines, None, None, None)
+            if step.same_as:
+                exhibits.paragraph("file-cautions", about["same_file"])
+        if step.hidden:
+            exhibits.paragraph("file-cautions", about["hidden"])
     table.drop_empty_columns()
 
 
+def _add_derived(exhibits: Exhibits, words: Words, step: ColumnDerived) -> None:
+    exhibits.paragraph("derived", words["derived"].given(how=words["derivations"](step.kind)))
+    if step.doubts:
+        exhibits.paragraph("file-cautions", words["doubts"].given(doubts=step.doubts, into=step.name))
+
+
 def add(exhibits: Exhibits, a: AnalysisView) -> None:
-    words = exhibits.words("flow", a=a)["flow"]
-    table = exhibits.table(a.exhibit("flow"), words)
+    study = exhibits.results.typed
+    assert isinstance(study, RegressionResults)
+    words = exhibits.words("flow", a=a, files=_case_files(study))
+    table = exhibits.table(a.exhibit("flow"), words["flow"])
     steps = [step for step in a.details.flow if not isinstance(step, Lacking) or step.removed_rows]
     for step in steps:
         rows_removed, removed = (None, None) if isinstance(step, Start) else (step.removed_rows, step.removed)
         left = count(step.cases).bold(step is steps[-1])
-        table.row(words["steps"](step.step, step=step), count(rows_removed), count(step.rows), count(removed), left)
+        name = words["flow"]["steps"](step.step, step=step)
+        table.row(name, count(rows_removed), count(step.rows), count(removed), left)
+    _add_cautions(exhibits, a, words)
+
+
+def _add_cautions(exhibits: Exhibits, a: AnalysisView, words: Words) -> None:
+    flow, cautions = a.details.flow, a.exhibit("cautions")
+    for step in flow:
+        if isinstance(step, Start) and step.repeated:
+            exhibits.paragraph(cautions, words["repeated"].given(found=step.repeated))
+        elif isinstance(step, Lacking) and step.spared:
+            exhibits.paragraph(cautions, words["spared"].given(step=step))
+    # A value may be met by a filter and again by a variable. The later count is the one among the analysis's cases.
+    doubts = {(one.column, one.value): one for step in flow if isinstance(step, Kept | Lacking) for one in step.doubts}
+    if doubts:
+        exhibits.paragraph(cautions, words["doubts"].given(doubts=list(doubts.values()), into=None))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from statistics import median
+from typing import Any
 
 from analysis.results import comparison
 from analysis.results.chance import Chance, critical_value
@@ -19,6 +20,8 @@ from analysis.results.schema.regression import Regression
 
 # What format 1 and today's both hold of an analysis, whatever the rule for verdicts.
 _COUNTED = {"label", "focus", "patterns", "columns", "clusters", "flow", "missingness", "terms", "contrasts"}
+# What the account of the files has noted only since format 1. None of it changes a count.
+_NOTED_SINCE = {"sheet", "hidden", "repeated"}
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,9 @@ def _records(claimed: Results, recomputed: Results, exactly: bool) -> list[str]:
 def _contents(claimed: Results, recomputed: Results, within_chance: comparison.Details | None) -> Iterator[str]:
     apart = ["estimates", "details", "provenance", "migrated_from"] + ["challenged"] * _is_of_an_earlier_rule(claimed)
     first, second = ({name: body for name, body in one.typed if name not in apart} for one in (claimed, recomputed))
+    if _is_of_an_earlier_rule(claimed):
+        for side in (first, second):
+            side["files"] = [step.model_dump(exclude=_NOTED_SINCE) for step in side.get("files", [])]
     yield from differences(first, second)
     theirs, ours = claimed.typed.details, recomputed.typed.details
     if within_chance is None or theirs.keys() != ours.keys():
@@ -107,8 +113,8 @@ def _contents(claimed: Results, recomputed: Results, within_chance: comparison.D
 
 
 def _counts(theirs: Regression, ours: Regression, path: str) -> Iterator[str]:
-    no_limits = {"terms": {"__all__": {"cells": {"__all__": {"exact"}}}}}
-    first, second = (one.model_dump(include=_COUNTED, exclude=no_limits) for one in (theirs, ours))
+    newer: dict[str, Any] = {"terms": {"__all__": {"cells": {"__all__": {"exact"}}}}, "flow": {"__all__": _NOTED_SINCE}}
+    first, second = (one.model_dump(include=_COUNTED, exclude=newer) for one in (theirs, ours))
     yield from differences(first, second, path, 1e-6)
     cells = {tuple(cell.at.items()): (cell.events, cell.cases) for term in ours.terms for cell in term.cells}
     for index, finding in enumerate(theirs.findings, 1):

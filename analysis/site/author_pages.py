@@ -16,7 +16,7 @@ from analysis.exhibits.view import slugs
 from analysis.site.report import Page, Report
 from analysis.study.loader import StudyFile
 from analysis.study.sections import as_list
-from analysis.study.text import decode, read_bytes
+from analysis.study.text import read_bytes, read_text
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _INCLUDE = re.compile(r"^\{\{< include [\"']?(.+?)[\"']? >\}\}[ \t]*$", re.MULTILINE)
@@ -38,7 +38,7 @@ def read_page(path: Path, folder: Path | None = None, depth: int = 0) -> str:
     """
     if depth > 10:
         raise InputError(f"{path}: its includes go round in a circle. Remove one.")
-    text = decode(read_bytes(path, limits.STUDY_BYTES), str(path)).replace("\r\n", "\n")
+    text = read_text(read_bytes(path, limits.STUDY_BYTES), str(path)).replace("\r\n", "\n")
     base = folder or path.parent
     return _INCLUDE.sub(lambda match: read_page(base / match[1].removeprefix("/report/"), base, depth + 1), text)
 

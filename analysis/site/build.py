@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import UndefinedError
 
@@ -24,6 +24,9 @@ from analysis.site.scratch import scratch_folder
 from analysis.site.study_report import study_report
 from analysis.study.loader import load_study
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def render(
     study: str | os.PathLike[str] | Mapping[str, Any] | Results | None = None,
@@ -31,17 +34,22 @@ def render(
     to: str | None = None,
     trust: bool = False,
     paper: str | None = None,
+    *,
+    cases: "pd.DataFrame | None" = None,
 ) -> Path:
     """Build the report on a study, or the bundled report, and return its folder.
 
     In place of a study it takes its results, or their file, and then reads no data and fits nothing.
     `to` is "html" or "pdf" for one format alone. `paper` is "letter" or "a4", and overrides the study's.
+    `cases` stands in for the study's case file.
     """
     if to not in (None, "html", "pdf") or paper not in (None, "letter", "a4"):
         raise InputError(f"`to` must be html or pdf, and `paper` letter or a4. They are {to!r} and {paper!r}.")
     if isinstance(study, str | os.PathLike) and holds_results(study):
         study = load(study)
-    study_file = None if study is None or isinstance(study, Results) else load_study(study, trust)
+    study_file = None if study is None or isinstance(study, Results) else load_study(study, trust, cases)
+    if cases is not None and not study_file:
+        raise InputError("`cases` needs a study to go with it. Results are built as they are, so leave it out.")
     refuse_foreign(Path(out))
     quarto = find_quarto()
     if isinstance(study, Results):

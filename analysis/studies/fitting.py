@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analysis.inference.cores import single_threaded_blas
 from analysis.results.document import Results
@@ -10,14 +10,23 @@ from analysis.studies.juries import fit_jury_study
 from analysis.studies.regression import fit_regression_study
 from analysis.study.loader import StudyFile, load_study
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def fit(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False, *, challenges: bool = True) -> Results:
+
+def fit(
+    study: str | os.PathLike[str] | Mapping[str, Any],
+    trust: bool = False,
+    *,
+    cases: "pd.DataFrame | None" = None,
+    challenges: bool = True,
+) -> Results:
     """Fit every analysis of a study, given as a file or as a mapping with the same keys.
 
-    `trust` allows `pages`, and files outside the study's folder. Without `challenges`, the estimates and verdicts
-    are the same and come sooner.
+    `cases` stands in for the study's case file. `trust` allows `pages`, and files outside the study's folder.
+    Without `challenges`, the estimates and verdicts are the same and come sooner.
     """
-    return fit_study(load_study(study, trust), challenges)
+    return fit_study(load_study(study, trust, cases), challenges)
 
 
 def fit_study(study_file: StudyFile, challenges: bool = True) -> Results:

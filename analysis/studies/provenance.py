@@ -36,15 +36,19 @@ def _code() -> str:
 def _settings(study_file: StudyFile) -> dict[str, Any]:
     """The study file as it was understood, without its seed, its pages or any local path."""
     settings = study_file.study.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"seed", "pages"})
-    sections = [settings.get("juries"), settings.get("data"), *settings.get("data", {}).get("join", [])]
-    for section in filter(None, sections):
-        section["file"] = public_name(section["file"])
+    main = settings.get("juries") or settings["data"]
+    if study_file.frame is not None:
+        main.pop("file", None)
+    for section in (section for section in (main, *main.get("join", [])) if "file" in section):
+        named = section["file"]
+        section["file"] = public_name(named) if isinstance(named, str) else list(map(public_name, named))
     return settings
 
 
 def _provenance(study_file: StudyFile, hashes: dict[str, str]) -> Provenance:
     name = study_file.name
     outside = any(public_name(file) != file.removeprefix("./") for _, file in study_file.named_files())
+    command = command_line(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside))
     return Provenance(
         study=InputFile(file=name, sha256=study_file.sha256),
         data=[InputFile(file=file, sha256=digest) for file, digest in hashes.items()],
@@ -53,7 +57,7 @@ def _provenance(study_file: StudyFile, hashes: dict[str, str]) -> Provenance:
         versions={"python": platform.python_version(), "code": _code()}
         | {package: version(package) for package in _PACKAGES},
         platform=f"{platform.system()} {platform.machine()} {_arithmetic()}",
-        command=command_line(["skeptic", "render", name] + ["--trust"] * bool(study_file.study.pages or outside)),
+        command=command if study_file.frame is None else "analysis.render(study, cases=frame)",
     )
 
 

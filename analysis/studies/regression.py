@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+from analysis.cases.matching import described
 from analysis.cases.selection import Cases, select_all
 from analysis.cases.source import load_source
 from analysis.challenges import fit as fit_check
@@ -102,7 +103,9 @@ def fit_regression_study(study_file: StudyFile, challenges: bool) -> Results:
     models = {name: fitted.plan.model for name, fitted in analyses.items()}
     document = RegressionResults(
         **front_matter(study_file, hashes),
-        outcome=Outcome(column=outcome.column, event=outcome.event, label=outcome.label),
+        outcome=Outcome(
+            column=outcome.read_from, event=described(outcome.event or []), out_of=outcome.out_of, label=outcome.label
+        ),
         analyses={name: Counts(cases=model.trials.sum(), events=model.events.sum()) for name, model in models.items()},
         files=steps,
         challenged=challenges,

@@ -4,10 +4,58 @@ files:
   columns: [File, Joined on, Rows, Other lines, Case rows matched, Case rows unmatched, Rows not used]
   notes:
     - Other lines are titles, blank lines and repeats of the header.
+    - "{{ 'The case files are stacked in this order, by the names of their columns.' if stacked }}"
     - >
       {% if joined %}
       A case row with no match stays, with that file's columns missing. A row not used matched no case.
       {% endif %}
+file: "{{ step.file }}{{ ', sheet “' ~ step.sheet ~ '”' if step.sheet }}"
+hidden:
+  lead: Hidden rows.
+  text: >
+    {{ step.file }} hides {{ w.of(step.hidden, step.file_rows) }} rows from view. They are read like the others.
+    If they were meant to be left out, the study must say so with a filter.
+same_file:
+  lead: Check the files.
+  text: "{{ step.file }} is an exact copy of {{ step.same_as }}, and the rows of both are read."
+derived:
+  lead: The new column “{{ step.name }}”
+  text: >
+    {{ how }}
+    {% if step.missing %}It is missing in {{ plural(step.missing, "row") }}.{% endif %}
+    {% if step.passed_over %}
+    In {{ plural(step.passed_over, "row") }}, a missing value left one rule open, and a later rule decided.
+    {% endif %}
+derivations:
+  year: is the year of {{ step.columns[0] }}.
+  log: >
+    is the logarithm of {{ step.columns[0] }}, so a rise of 1 multiplies {{ step.columns[0] }} by {{ exactly(step.base) }}.
+  days: is the number of days from {{ step.columns[0] }} to {{ step.columns[1] }}.
+  years: is the number of whole years from {{ step.columns[0] }} to {{ step.columns[1] }}.
+  combine: has a value for each combination of {{ listing(step.columns) }}.
+  any: is yes where {{ w.tests(step.tests, "or") }}. It is no where none of that holds.
+  all: is yes where {{ w.tests(step.tests, "and") }}. It is no where any of that fails.
+  first: >
+    is {% for rule in step.rules %}{{ "; otherwise " if not loop.first }}
+    {{- "“" ~ rule.value ~ "”" if rule.value else "the value of " ~ rule.column }}
+    {{- " where " ~ w.tests(rule.when, "and") if rule.when }}{% endfor %}.
+doubts:
+  lead: Missing codes?
+  text: >
+    {{ "The new column “" ~ into ~ "”" if into else "A condition" }} takes
+    {% for one in doubts %}{{ w.separator(loop) }}“{{ one.value }}” in {{ one.column }} ({{ plural(one.cases, "case") }})
+    {%- endfor %} at face value. A value that stands for unknown should be listed as missing in the study.
+repeated:
+  lead: Several rows to a case?
+  text: >
+    {{ plural(found.rows, "row") }} have only {{ plural(found.distinct, "different value") }} of {{ found.column }},
+    and each row counts as a case. If rows that share one belong together, the intervals are too narrow: the study
+    should take one row for each, or make that column the cluster.
+spared:
+  lead: Not dropped.
+  text: >
+    “{{ a.label_of(step.name) }}” is missing for {{ plural(step.spared, "case") }}. Since it is set aside, no case is
+    dropped for that. If an empty cell there means no, the study should say so, and it would then be a control.
 disagreement:
   lead: Check the join.
   text: >
@@ -17,8 +65,17 @@ flow:
   caption: From the file to the cases of {{ w.analysis(a) }}
   columns: [Step, Rows removed, Rows left, Cases removed, Cases left]
   steps:
-    start: Rows of {{ study.files[0].file }}
-    keep: Keep where {{ step.column }} is {{ listing(step.values, "or") }}
+    start: >
+      Rows of {{ plural(files | length, "stacked file") if files[1:] else files[0].file }}
+      {{- ", each with its " ~ study.outcome.out_of ~ " as cases" if study.outcome.out_of }}
+    keep: Keep where {{ step.column }} is {{ w.values(step.values) }}
+    take: >
+      {% if not step.choices %}Check that no {{ listing(step.columns) }} repeats
+      {% elif step.choices[0].rule == "all" %}Keep every row of each {{ listing(step.columns) }}
+      {% else %}One row for each {{ listing(step.columns) }}:
+      {% for one in step.choices %}{{ ", then " if not loop.first }}the {{ one.rule }}
+      {{- " " ~ one.column if one.column }}{% endfor %}
+      {% endif %}
     missing: >
       Missing: {% if step.role == "variable" %}{{ a.label_of(step.name) }}
       {% else %}the {{ step.role }} ({{ step.name }}){% endif %}

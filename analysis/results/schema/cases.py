@@ -188,8 +188,6 @@ class Start(Removal):
 
     step: Literal["start"] = "start"
     """The kind of step."""
-    counted_by: str | None = optional()
-    """The column that says how many cases a row stands for."""
     repeated: RepeatedIdentifier | None = optional()
     """A sign that several of the analysis's rows are one case."""
 

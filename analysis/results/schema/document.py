@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from analysis.results.schema.base import Shape, optional
-from analysis.results.schema.cases import FileStep
+from analysis.results.schema.cases import FileStep, ValueOrCondition
 from analysis.results.schema.estimates import Estimate
 from analysis.results.schema.juries import JuryDetails
 from analysis.results.schema.regression import Regression
@@ -56,9 +56,11 @@ class Outcome(Shape):
     """From the study file."""
 
     column: str
-    """The column of outcomes."""
-    event: list[str]
-    """The values that count as the event."""
+    """The column of outcomes, or of the counts of events."""
+    event: list[ValueOrCondition]
+    """The values that count as the event. There are none if the column holds counts."""
+    out_of: str | None = optional()
+    """The column of totals that those counts are out of."""
     label: str | None
     """What the report calls the event."""
 

@@ -1,0 +1,22 @@
+"""The findings and main tables, for a terminal or a notebook. `templates/terminal.j2` lists them, one to a line."""
+
+from collections.abc import Iterator
+
+from analysis.exhibits.build import analyses_in, exhibits_of
+from analysis.exhibits.collection import Paragraph
+from analysis.exhibits.wording import environment
+from analysis.results.document import Results
+from analysis.tables.model import Table, printable
+
+
+def digest(results: Results) -> Iterator[str | Table | Paragraph]:
+    """A string is a heading."""
+    exhibits, template = exhibits_of(results, brief=True), environment().get_template("terminal.j2")
+    for line in template.render(study=results.typed, analyses=analyses_in(results), line=printable).splitlines():
+        kind, _, name = line.partition(" ")
+        if kind == "heading":
+            yield name
+        elif kind == "table" and name in exhibits.tables:
+            yield exhibits.tables[name]
+        elif kind == "text":
+            yield from exhibits.texts.get(name, [])
