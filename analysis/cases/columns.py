@@ -1,7 +1,7 @@
 """A file's columns as text, before anything is made of them."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -151,7 +151,7 @@ class Measures:
 class Fingerprints:
     """Hashes, by which repeats are found without keeping the text of every column."""
 
-    rows: Array
+    rows: Callable[[], Array]  # asked for only if an identifier repeats, since it may take every column
     identifiers: dict[str, Array]  # of each column that may identify cases; 0 where it is missing
 
 

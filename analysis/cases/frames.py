@@ -5,13 +5,14 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from analysis import limits
 from analysis.cases.cells import cell_text
-from analysis.cases.columns import EXACT, TEXT, Column, Fingerprints, Origin, Sheet
+from analysis.cases.columns import EXACT, TEXT, Array, Column, Fingerprints, Origin, Sheet
 from analysis.cases.identifiers import hashes, may_identify
 from analysis.cases.labels import with_labels
 from analysis.cases.layout import HEADER_SEARCH, TOTAL, TOTAL_PROBLEM, Needs, refuse_size, sheet_of
@@ -168,20 +169,24 @@ def _column(series: Any, name: str, origin: Origin) -> Column:
 
 
 def _fingerprints(frame: Any, header: list[str]) -> Fingerprints | None:
-    import pandas as pd
-
     identifiers = {}
     for position, name in enumerate(header):
-        if may_identify(name, list(map(cell_text, frame.iloc[:HEADER_SEARCH, position].dropna()))):
-            codes, distinct = _factorized(frame.iloc[:, position])
-            identifiers[tidy(name)] = np.append(hashes(list(map(cell_text, distinct.tolist()))), 0)[codes]
-    if not identifiers:
-        return None
+        series = frame.iloc[:, position]
+        if may_identify(name, list(map(cell_text, series.iloc[:HEADER_SEARCH].dropna()))):
+            # A whole number must hash alike in a file where a gap has made its column one of floats.
+            as_text = cell_text if series.dtype.kind == "f" else str
+            identifiers[tidy(name)] = hashes(list(map(as_text, series.to_numpy(object)))) * series.notna().to_numpy()
+    return Fingerprints(cache(lambda: _row_hashes(frame, header)), identifiers) if identifiers else None
+
+
+def _row_hashes(frame: Any, header: list[str]) -> Array:
+    import pandas as pd
+
     rows = np.zeros(len(frame), np.uint64)
     # pandas calls a saved index "Unnamed: 0", and it would make every row differ.
     named = [position for position, name in enumerate(header) if not name.startswith("Unnamed: ")]
     for position in sorted(named, key=lambda position: fold(header[position])):
         codes, distinct = _factorized(frame.iloc[:, position])
-        plain = distinct.to_numpy(float) if distinct.dtype.kind == "f" else distinct.to_numpy()
-        rows = pd.util.hash_array(rows ^ np.append(pd.util.hash_array(plain), np.uint64(0))[codes])
-    return Fingerprints(rows.view(np.int64), identifiers)
+        cells = np.append(hashes(list(map(cell_text, distinct.tolist()))), 0)[codes]
+        rows = pd.util.hash_array(rows ^ cells.view(np.uint64))
+    return rows.view(np.int64)

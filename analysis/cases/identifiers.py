@@ -57,13 +57,16 @@ def copied_rows(prints: Fingerprints, rows: Array, join_keys: Collection[str]) -
     """
     for name, identifiers in prints.identifiers.items():
         among = np.flatnonzero(rows & (identifiers != 0))
-        if (different := _distinct(prints.rows[among])) == len(among):
+        if (cases := _distinct(identifiers[among])) == len(among):
             continue
-        proven = _distinct(identifiers[among]) >= max(policy.IDENTIFIER_SHARE * different, policy.FEWEST_IDENTIFIERS)
+        whole = prints.rows()
+        if (different := _distinct(whole[among])) == len(among):
+            continue
+        proven = cases >= max(policy.IDENTIFIER_SHARE * different, policy.FEWEST_IDENTIFIERS)
         if proven or (names_a_case(name) and fold(name) not in join_keys):
             copies = np.zeros(len(rows), bool)
-            copies[np.delete(among, np.unique(prints.rows[among], return_index=True)[1])] = True
-            return name, copies, int(among[np.argmax(prints.rows[among] == prints.rows[np.argmax(copies)])])
+            copies[np.delete(among, np.unique(whole[among], return_index=True)[1])] = True
+            return name, copies, int(among[np.argmax(whole[among] == whole[np.argmax(copies)])])
     return None
 
 

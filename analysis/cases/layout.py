@@ -124,7 +124,7 @@ class _Fingerprinting:
         if not self._chunks:
             return None
         whole, *identifiers = map(np.concatenate, zip(*self._chunks, strict=True))
-        return Fingerprints(whole, dict(zip(self._names.values(), identifiers, strict=True)))
+        return Fingerprints(lambda: whole, dict(zip(self._names.values(), identifiers, strict=True)))
 
 
 def assemble(rows: Iterator[Row], origin: Origin, needs: Needs) -> Sheet:

@@ -66,11 +66,12 @@ def _stacked_column(name: str, sheets: list[Sheet], origin: Origin) -> Column:
 
 
 def _stacked_fingerprints(sheets: list[Sheet]) -> Fingerprints | None:
-    prints = [sheet.fingerprints or Fingerprints(np.zeros(sheet.rows, np.int64), {}) for sheet in sheets]
+    nothing = [np.zeros(sheet.rows, np.int64) for sheet in sheets]
+    prints = [sheet.fingerprints or Fingerprints(zeros.copy, {}) for sheet, zeros in zip(sheets, nothing, strict=True)]
     by_key = [{fold(name): found for name, found in one.identifiers.items()} for one in prints]
     names = {fold(name): name for one in reversed(prints) for name in one.identifiers}
     identifiers = {
-        name: np.concatenate([own.get(key, one.rows * 0) for own, one in zip(by_key, prints, strict=True)])
+        name: np.concatenate([own.get(key, zeros) for own, zeros in zip(by_key, nothing, strict=True)])
         for key, name in names.items()
     }
-    return Fingerprints(np.concatenate([one.rows for one in prints]), identifiers) if identifiers else None
+    return Fingerprints(lambda: np.concatenate([one.rows() for one in prints]), identifiers) if identifiers else None

@@ -4,10 +4,11 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from analysis import limits
 from analysis.cases.cells import cell_text
@@ -37,8 +38,6 @@ def read_workbook(content: bytes, name: str, needs: Needs, wanted: str | None) -
 
 
 def _read(content: bytes, name: str, needs: Needs, wanted: str | None) -> Sheet:
-    from python_calamine import CalamineWorkbook
-
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
     if archive and sum(part.file_size for part in archive.infolist()) > limits.FILE_BYTES:
         raise InputError(f"{name}: unpacked, it is past the limit of {limits.FILE_BYTES:,} bytes. Save it as CSV.")
@@ -57,8 +56,6 @@ def _read(content: bytes, name: str, needs: Needs, wanted: str | None) -> Sheet:
 
 
 def _chosen_sheet(book: Any, name: str, needs: Needs, wanted: str | None) -> str:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
     sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     titles = [about.name for about in sheets]
     if wanted is not None:
@@ -98,9 +95,12 @@ def _rows(sheet: Any, markup: Markup, merged: list[Any], decimal: str) -> Iterat
     after = [""] * (max((max(cells) for cells in markup.unread.values()), default=0) - sheet.end[1])
     below = [[""] * sheet.width] * (max(markup.unread, default=0) - sheet.end[0])
     above: list[str] = []
-    for index, cells in enumerate(row for rows in (sheet.iter_rows(preserve_errors=True), below) for row in rows):
-        texts = before + [cell if isinstance(cell, str) else _text(cell, decimal) for cell in cells] + after
-        for column, text in markup.unread.get(index, {}).items():
+    as_text = _with_decimal_comma if decimal == "," else cell_text
+    for index, cells in enumerate(chain(sheet.iter_rows(preserve_errors=True), below)):
+        texts = [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
+        if before or after:
+            texts = before + texts + after
+        for column, text in markup.unread[index].items() if index in markup.unread else ():
             texts[column] = text
         for column in repeats.get(index, ()) if any(texts) else ():
             if column < len(above):
@@ -109,8 +109,6 @@ def _rows(sheet: Any, markup: Markup, merged: list[Any], decimal: str) -> Iterat
         yield index + 1, texts
 
 
-def _text(cell: Any, decimal: str) -> str:
-    """Numbers are written with the study's own decimal mark, so that they read as its text cells do."""
-    if isinstance(cell, float):
-        return cell_text(cell).replace(".", decimal or ".")
-    return getattr(cell, "value", None) or cell_text(cell)
+def _with_decimal_comma(cell: Any) -> str:
+    """So that a stored number reads rightly in a study whose decimal mark is the comma."""
+    return cell_text(cell).replace(".", ",") if isinstance(cell, float) else cell_text(cell)
