@@ -22,7 +22,7 @@ derived:
   lead: The new column “{{ step.name }}”
   text: >
     {{ how }}
-    {% if step.missing %}It is missing in {{ plural(step.missing, "row") }}.{% endif %}
+    {% if step.missing %}It has no value in {{ plural(step.missing, "row") }}.{% endif %}
     {% if step.passed_over %}
     In {{ plural(step.passed_over, "row") }}, a missing value left one rule open, and a later rule decided.
     {% endif %}

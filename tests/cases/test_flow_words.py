@@ -69,7 +69,7 @@ def test_every_step_is_told(tmp_path):
         "“year” is the year of filed. ",
         "“age” is the number of whole years from born to filed. ",
         "“lived” is the number of days from born to filed. ",
-        "“both” has a value for each combination of race and origin. It is missing in 8 rows. ",
+        "“both” has a value for each combination of race and origin. It has no value in 8 rows. ",
         "“grave” is yes where gun is Y, or bond is above 30. It is no where none of that holds.",
     ]
     assert "“months: above 0”" in words(results, "main-overview")
