@@ -54,7 +54,9 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
             ) from None
     # Latin-1 takes the five bytes that Windows-1252 lacks, which UTF-8 uses in letters such as Á.
     candidates = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1)
+    # They come best first, but text that is valid UTF-8 is that, however odd it looks.
+    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(match)

@@ -229,3 +229,8 @@ def test_sizes_past_the_limits_are_refused(tmp_path):
     with (tmp_path / "cases.csv").open("wb") as sparse:
         sparse.truncate(limits.FILE_BYTES + 1)
     assert "limit of 1,000,000,000" in refusal(tmp_path, None)
+
+
+def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path):
+    """This looks more like Windows-1252 to the detector, and is past mending once read as that."""
+    assert set(cases_of(tmp_path, "group,y\n" + "A,1\n⅓,0\n" * 30).variables["group"].levels) == {"A", "⅓"}
