@@ -144,6 +144,25 @@ def affordable_length(model: Model, thorough: bool = False) -> int:
     return length * next((factor for below, factor in _THOROUGH_REFITS if thorough and work < below), 1)
 
 
+def fit_briefly(
+    model: Model,
+    quantities: list[Quantity],
+    rng: np.random.Generator,
+    prior_sd: Array | None = None,
+    per_chain: int | None = None,
+) -> Posterior:
+    """A fresh exact fit, with as many draws as its size allows, checked on the quantities asked for."""
+    sampler = _sampler(model, rng, model.design.prior_sd if prior_sd is None else prior_sd)
+    length, latest = per_chain or affordable_length(model), list[Posterior]()
+
+    def shortfall(draws: Array) -> float:
+        latest[:] = [Posterior(model, draws)]
+        return max(_LEAST_REFIT_ESS, length * CHAINS / 12) / min(one.ess for one in latest[0].mixing(quantities))
+
+    diagnostics.sample_until(sampler, length, shortfall)
+    return latest[0]
+
+
 def refit(
     model: Model,
     quantities: list[Quantity],
@@ -151,15 +170,5 @@ def refit(
     prior_sd: Array | None = None,
     per_chain: int | None = None,
 ) -> list[Figures]:
-    """A fresh exact fit, with as many draws as its size allows, checked on the quantities asked for."""
-    sampler = _sampler(model, rng, model.design.prior_sd if prior_sd is None else prior_sd)
-    length = per_chain or affordable_length(model)
-    found: list[Figures] = []
-
-    def shortfall(draws: Array) -> float:
-        posterior = Posterior(model, draws)
-        found[:] = [posterior[quantity] for quantity in quantities]
-        return max(_LEAST_REFIT_ESS, length * CHAINS / 12) / min(one.ess for one in posterior.mixing(quantities))
-
-    diagnostics.sample_until(sampler, length, shortfall)
-    return found
+    posterior = fit_briefly(model, quantities, rng, prior_sd, per_chain)
+    return [posterior[quantity] for quantity in quantities]

@@ -47,14 +47,6 @@ class Plan:
     quantities: list[Quantity]
     guarded: list[tuple[Guarded, list[Comparison]]]
 
-    def fit_guarded(self, seed: int, stated: Posterior | None) -> list[GuardedFit]:
-        fits = []
-        for guarded, compared in self.guarded:
-            log.info("%s: sampling the guarded model", self.name)
-            outside = Rows.outside(guarded.model, guarded.focus, self.cases.incomplete)
-            fits.append(GuardedFit.of(self.name, seed, guarded, compared, outside, stated))
-        return fits
-
 
 def plan(study_file: StudyFile, selected: dict[str, Cases]) -> list[Plan]:
     study, stated = study_file.study, {}
@@ -120,7 +112,12 @@ def _fit(study: Study, plan: Plan) -> _Fitted:
     record = Recorder(plan.name, study.synthetic)
     set_aside = [name for name in study.analyses[plan.name].variables if name not in plan.model.design.predictors]
     stated = fit_stated(plan.model, plan.quantities, set_aside, record, study.seed)
-    return _Fitted(plan, record, stated, {fit.focus: fit for fit in plan.fit_guarded(study.seed, stated.posterior)})
+    fits = {}
+    for guarded, compared in plan.guarded:
+        log.info("%s: sampling the guarded model", plan.name)
+        outside = Rows.outside(guarded.model, guarded.focus, plan.cases.incomplete)
+        fits[guarded.focus] = GuardedFit.of(plan.name, study.seed, guarded, compared, outside, stated.posterior)
+    return _Fitted(plan, record, stated, fits)
 
 
 def _findings(fit: GuardedFit, analyses: dict[str, _Fitted], challenges: bool) -> list[Finding]:

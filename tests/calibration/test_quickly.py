@@ -1,15 +1,17 @@
 """A quick, seeded version of `make calibrate`. The bounds are those that a true rate at its limit passes."""
 
+import math
+
 import pytest
 from calibration.kinds import KINDS
 from calibration.run import LEAST_POWER, MOST_CLEAR, MOST_FALSE, MOST_FALSE_IN_A_KIND
 from calibration.trial import guarded_fit, study_of, trial
 from scipy import stats
-from support import finding
+from support import SIGMAS, finding
 
 import analysis
 
-SLOW = {"many_levels", "far_value", "between_clusters", "harsh_and_serious", "group_is_the_cluster"}
+SLOW = {"far_value", "between_clusters", "harsh_and_serious", "group_is_the_cluster"}
 RUNS = {name: 3 if name in SLOW else 8 for name in KINDS}
 
 
@@ -32,6 +34,9 @@ def test_real_effects_are_found():
 
 
 @pytest.mark.parametrize("kind", ["plain", "lost_number", "varying_slope"])
-def test_calibration_measures_the_very_verdicts_that_fit_gives(tmp_path, kind):
-    study = study_of(kind, KINDS[kind].effect, 0, tmp_path)
-    assert guarded_fit(study)[1][0].checks == finding(analysis.fit(study, trust=True, challenges=False)).checks
+def test_calibration_measures_the_verdicts_that_fit_gives(tmp_path, kind):
+    study = study_of(kind, KINDS[kind].effect / 2, 0, tmp_path)
+    quick, whole = guarded_fit(study)[1][0].checks, finding(analysis.fit(study, trust=True, challenges=False)).checks
+    certainty = whole.posterior.certainty
+    assert abs(quick.posterior.certainty - certainty) <= SIGMAS * math.sqrt((1 - certainty + 1e-3) / 4_000)
+    assert (quick.exact, quick.imputed, quick.overlap) == (whole.exact, whole.imputed, whole.overlap)

@@ -11,11 +11,15 @@ from calibration.kinds import KINDS
 
 from analysis.cases.selection import select_all
 from analysis.cases.source import load_source
+from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.findings.verdicts import judge
-from analysis.estimates.posterior import fit_in_full, stream
+from analysis.estimates.posterior import fit_briefly, stream
 from analysis.inference.cores import single_threaded_blas
+from analysis.model.imputation import Rows
 from analysis.studies.regression import plan
 from analysis.study.loader import load_study
+
+DRAWS_PER_CHAIN = 125
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,15 @@ def study_of(name, effect, number, folder):
 
 
 def guarded_fit(study):
-    """What `fit` does with `challenges=False`, draw for draw, less the stated model where no verdict uses it."""
+    """What `fit` does with `challenges=False`, less the stated model, and with a quarter of the draws."""
     study_file = load_study(study, trust=True)
     (planned,), seed = plan(study_file, select_all(load_source(study_file))), study_file.study.seed
-    shares_the_fit = not planned.guarded[0][0].additions
-    stated = fit_in_full(planned.model, planned.quantities, stream(seed, "main"))[0] if shares_the_fit else None
-    (fit,) = planned.fit_guarded(seed, stated)
-    return fit, judge(fit, fit.posterior)
+    ((guarded, compared),) = planned.guarded
+    contrasts = [one.contrast(guarded.model.design, guarded.typical) for one in compared]
+    posterior = fit_briefly(guarded.model, contrasts, stream(seed, "calibration"), per_chain=DRAWS_PER_CHAIN)
+    outside = Rows.outside(guarded.model, guarded.focus, planned.cases.incomplete)
+    fit = GuardedFit("main", seed, guarded, compared, outside, posterior, None)
+    return fit, judge(fit, posterior)
 
 
 def trial(name, effect, number):

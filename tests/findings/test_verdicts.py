@@ -158,6 +158,50 @@ def test_imputing_keeps_a_confounders_ties_to_the_group_and_the_outcome(tmp_path
     assert math.log(figures.upper / figures.lower) > 0.8 * 2 * 1.96 * 0.045
 
 
+def test_a_gap_that_only_imputing_shows_is_mentioned_but_is_no_finding(tmp_path):
+    cells = {(level, record): (150, 500) for level in "AB" for record in (0, 1)} | {("A", ""): (400, 400)}
+    results = quick(tmp_path, cells, {"group": "category", "record": "binary"}, compare={"group": ["A", "B"]})
+    assert finding(results).verdict == "inconclusive"
+    assert (
+        "A gap does show once the 400 cases with a missing control are brought back: the odds ratio is then 2.3"
+        in words(results, "main-findings")
+    )
+
+
+def test_a_gap_that_the_prior_holds_back_says_so(tmp_path):
+    results = quick(tmp_path, {"A": (40, 50), "B": (10, 50)}, {"group": {"type": "category", "prior": 0.02}})
+    assert finding(results).verdict == "inconclusive"
+    assert "prior is skeptical enough to hold it back" in words(results, "main-findings")
+
+
+@pytest.mark.parametrize(("mixed", "verdict"), [(400, "clear"), (60, "inconclusive")])
+def test_a_thin_overlap_gives_a_finding_only_if_it_holds_enough_cases(tmp_path, mixed, verdict):
+    cells = {("A", "north"): (5000, 10_000), ("B", "south"): (2000, 10_000)}
+    cells |= {("A", "centre"): (mixed * 3 // 5, mixed), ("B", "centre"): (mixed // 5, mixed)}
+    results = quick(tmp_path, cells, {"group": "category", "district": "category"})
+    assert finding(results).verdict == verdict
+    assert ("rates below extrapolate" in words(results, "main-findings")) is (verdict == "clear")
+
+
+def test_a_gap_between_cells_that_is_absent_within_them_disappears(tmp_path):
+    """Too many cells for a product. In each the groups fare alike, and harsh cells hold more of A."""
+    harsh = np.random.default_rng(0).random((30, 8)) < 0.5
+    cells = {
+        (level, county, offence): (size * (3 if is_harsh else 1) // 5, size)
+        for (county, offence), is_harsh in np.ndenumerate(harsh)
+        for level in "AB"
+        for size in [15 if (level == "A") == is_harsh else 5]
+    }
+    results = quick(tmp_path, cells, dict.fromkeys(("group", "county", "offence"), "category"))
+    assert "gap disappears once cases are compared only with others alike in “" in words(results, "main-findings")
+    assert agrees(record(results, "odds_ratio", "guarded", group="A"), "estimate", 1, rounding=0.01)
+
+
+def test_clusters_that_do_not_differ_are_not_taken_for_separation(tmp_path):
+    cells = {(level, court): (events, 500) for level, events in [("A", 400), ("B", 100)] for court in range(3)}
+    assert "depends on the prior" not in words(quick(tmp_path, cells, cluster="court"), "main-findings")
+
+
 FIVE = {"Black": (112, 400), "White": (76, 400), "Hispanic": (115, 500), "Asian": (70, 300), "Other": (69, 300)}
 
 

@@ -49,17 +49,11 @@ class GuardedFit:
 
     @classmethod
     def of(
-        cls,
-        analysis: str,
-        seed: int,
-        guarded: Guarded,
-        comparisons: list[Comparison],
-        outside: Rows,
-        stated: Posterior | None,
+        cls, analysis: str, seed: int, guarded: Guarded, comparisons: list[Comparison], outside: Rows, stated: Posterior
     ) -> "GuardedFit":
-        """Where nothing was added, the stated model's draws serve, if there are any."""
+        """Where nothing was added, the stated model's draws serve."""
         diagnostics = None
-        if guarded.additions or stated is None:
+        if guarded.additions:
             rng = stream(seed, analysis, "guarded", guarded.focus)
             posterior, diagnostics = fit_in_full(guarded.model, guarded_quantities(guarded, comparisons), rng)
         else:
