@@ -12,7 +12,7 @@ from scipy.special import expit
 from analysis.challenges.subject import Hearing, Margin, Subject, sign_of
 from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.normal import rough_coefficients
-from analysis.estimates.posterior import refit
+from analysis.estimates.posterior import refit, stream
 from analysis.inference.exact import Group
 from analysis.inference.likelihood import Array
 from analysis.model import weighted
@@ -82,10 +82,11 @@ def _placements(fit: GuardedFit, subject: Subject, unknown: Rows) -> list[Placem
     """Refits with all of them placed and, if the finding then fails, with shares that close in on where it does."""
     log.info("%s: placing the cases of unknown group or outcome", fit.analysis)
     base, sign, beta = fit.model, subject.finding.sign, rough_coefficients(fit.model)
-    rng = fit.stream(*subject.comparison.names, "unknowns")
-    placed = HotDeck(fit.model, fit.focus, _placed_adversely(fit.model, subject, unknown, beta), beta, rng).draw()
+    # The imputed values do not depend on the seed, so that the refits differ between runs by Monte Carlo error alone.
+    rng, fixed = fit.stream(*subject.comparison.names, "unknowns"), stream(0, "imputed")
+    placed = HotDeck(fit.model, fit.focus, _placed_adversely(fit.model, subject, unknown, beta), beta, fixed).average()
     if (incomplete := fit.outside.imputable(fit.focus)).cases:
-        filled = HotDeck(fit.model, fit.focus, incomplete, beta, rng).draw()
+        filled = HotDeck(fit.model, fit.focus, incomplete, beta, fixed).average()
         base = base.with_rows(filled.values, filled.counts * filled.outcome, filled.counts)
 
     def place(share: float) -> Placement:
@@ -96,10 +97,11 @@ def _placements(fit: GuardedFit, subject: Subject, unknown: Rows) -> list[Placem
 
     found = [place(0), place(1)]
     for _ in range(_SEARCHES):
-        if not (bracket := _bracket(found)):
+        bracket = _bracket(found)
+        if not bracket or any(abs(m.value) < m.error for m in (Margin.of(end.figures, sign) for end in bracket)):
             break
         low, high = (end.share for end in bracket)
-        guess = np.clip(_crossing(*bracket, sign)[0], low + _INSET * (high - low), high - _INSET * (high - low))
+        guess = np.clip(_crossing(*bracket, sign), low + _INSET * (high - low), high - _INSET * (high - low))
         if not low < (share := float(f"{guess:.2g}")) < high:
             break
         found = sorted([*found, place(share)], key=lambda placement: placement.share)
@@ -112,19 +114,26 @@ def _bracket(placements: list[Placement]) -> tuple[Placement, Placement] | None:
     return (placements[failing - 1], placements[failing]) if failing else None
 
 
-def _crossing(holding: Placement, failing: Placement, sign: int) -> tuple[float, float]:
-    """The share at which the margin between them reaches zero, and its error."""
-    above, below = (Margin.of(placement.figures, sign) for placement in (holding, failing))
-    share_per_sd = (failing.share - holding.share) / (above.value - below.value)
-    # The margin is not straight between them, which matters the more the further the nearer one is from zero.
-    error = max(above.error, below.error) + min(above.value, -below.value) / 4
-    return holding.share + above.value * share_per_sd, error * share_per_sd
+def _shares_per_sd(first: Placement, second: Placement, sign: int) -> float:
+    fall = Margin.of(first.figures, sign).value - Margin.of(second.figures, sign).value
+    return (second.share - first.share) / fall if fall > 0 else 1.0
+
+
+def _crossing(holding: Placement, failing: Placement, sign: int) -> float:
+    """The share at which the margin between them reaches zero."""
+    return holding.share + Margin.of(holding.figures, sign).value * _shares_per_sd(holding, failing, sign)
 
 
 def _tipping_share(placements: list[Placement], sign: int) -> tuple[float | None, float | None]:
-    if bracket := _bracket(placements):
-        return _crossing(*bracket, sign)
-    return (0.0, 0.0) if placements and not placements[0].holds else (None, None)
+    """With its error."""
+    if not (bracket := _bracket(placements)):
+        return (0.0, 0.0) if placements and not placements[0].holds else (None, None)
+    margins = [Margin.of(end.figures, sign) for end in bracket]
+    # The margin is not straight between them, which matters the more the further the nearer one is from zero.
+    error = max(margin.error for margin in margins) + min(abs(margin.value) for margin in margins) / 4
+    # Noise in two near refits can mimic a steep slope, so the gentler of two slopes sets the error.
+    per_sd = max(_shares_per_sd(*bracket, sign), _shares_per_sd(bracket[0], placements[-1], sign))
+    return _crossing(*bracket, sign), error * per_sd
 
 
 def _raw_bounds(model: Model, subject: Subject, complete: Rows) -> tuple[Figures, Figures] | None:

@@ -86,6 +86,11 @@ def observed(events: float, cases: float) -> Cell:
     return share(events / cases, observed=True) if cases else _MISSING
 
 
+def rough_share(value: float, error: float) -> Cell:
+    """In whole per cent, or in tens of them where the error is more than one."""
+    return fixed(100 * value, -1) if error > 0.01 and value >= 0.1 else share(value, decimals=0, observed=True)
+
+
 def exact_interval(cell: CellCounts) -> Cell:
     return span(*(share(limit, observed=True) for limit in cell.exact)) if cell.exact else _MISSING
 

@@ -69,7 +69,7 @@ def _checks(exhibits: Exhibits, words: Words, a: AnalysisView) -> None:
             allows(posterior, share(posterior.certainty, 1, 3, 0.001)),
             allows(exact, p_value(exact.p if exact else None)),
             allows(imputed, p_value(imputed.p if imputed else None)),
-            allows(f.checks.multiplicity, p_value(f.p_value)),
+            allows(f.checks.multiplicity, p_value(f.checks.multiplicity.p if f.checks.multiplicity else None)),
             allows(overlap, share(overlap.share if overlap else None, decimals=0, observed=True)),
         )
     table.drop_empty_columns()

@@ -1,7 +1,7 @@
 """The tables that span the analyses."""
 
 from analysis.exhibits.collection import Exhibits
-from analysis.exhibits.numbers import count, estimate, fixed, p_value, share, stacked, tally
+from analysis.exhibits.numbers import count, estimate, fixed, p_value, rough_share, stacked, tally
 from analysis.exhibits.view import AnalysisView
 from analysis.exhibits.wording import Words, phrases
 from analysis.results.schema.challenges import UnknownsAnswer
@@ -57,7 +57,7 @@ def _answers(words: Words, f: Finding) -> list[Cell | str | None]:
 
 def _unknowns(words: Words, answer: UnknownsAnswer) -> Cell | str:
     if answer.tipping_share is not None:
-        return share(answer.tipping_share, decimals=0, observed=True)
+        return rough_share(answer.tipping_share, answer.tipping_error or 0)
     if answer.holds:
         return words("holds_in_part" if answer.untested else "holds")
     return words("untested" if answer.untested or answer.unknown_group or answer.unknown_outcome else "none")

@@ -21,6 +21,7 @@ from analysis.model.stated import encoded
 _NEAREST = 10  # cases to draw a donor from
 _FOCUS_BANDS = 5  # of a focus number, within which donors are found
 _MOST_PIECES = 200_000  # into which rows of many cases are split
+_MOST_AVERAGED, _AVERAGED_ROWS = 20, 50_000
 # With many patterns of missing values, donors come from a sample of the complete rows.
 _DONOR_WORK, _FEWEST_DONORS = 50_000_000, 20_000
 
@@ -147,6 +148,16 @@ class HotDeck:
             for name, own in self.rows.values.items()
         }
         return replace(self.rows, values=values)
+
+    def average(self) -> Rows:
+        """Many draws at once, with each case shared out among them, so that no one draw's luck shows."""
+        count = min(_MOST_AVERAGED, max(1, _AVERAGED_ROWS // len(self.rows.counts))) if self._matches else 1
+        draws, rows = (
+            [self.draw() for _ in range(count)],
+            self.rows.where(np.tile(np.arange(len(self.rows.counts)), count)),
+        )
+        values = {name: np.concatenate([one.values[name] for one in draws]) for name in rows.values}
+        return replace(rows, values=values, counts=rows.counts / count)
 
 
 def _cells(donors: Rows, recipients: Rows, focus: str, has_levels: bool) -> tuple[Array, Array]:

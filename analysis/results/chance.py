@@ -169,11 +169,16 @@ def _p_of_a_finding(pair: _Pair) -> bool:
     """It involves the posterior's tail only with clusters or an interaction, or without the exact test."""
     details, finding = pair.within.details, pair.within.finding
     assert finding
+    if isinstance(pair.ours, Finding) and pair.theirs.checks.imputed and pair.ours.checks.imputed:
+        # Where it is the imputed check's, that is compared in its own place.
+        floor, our_floor = pair.theirs.checks.imputed.p_in_support, pair.ours.checks.imputed.p_in_support
+        if pair.first <= floor or pair.second == our_floor:
+            return bool(pair.first == floor or (pair.first > floor and (our_floor == 1 or _p_from_a_normal(pair))))
     crossed = any(len(term.variables) > 1 and finding.term in term.variables for term in details.terms)
     if not (details.clusters or crossed or Safeguard.EXACT_TEST in details.waived):
         return equal(pair.first, pair.second, 1e-3)
     several = finding.checks.multiplicity
-    factor = 2 * (several.comparisons if several and isinstance(pair.ours, Finding) else 1)
+    factor = 2 * (several.comparisons if several else 1)
     return 0 <= pair.first <= 1 and pair.at_most(factor * _share_error(pair.first / factor, pair.second / factor))
 
 
@@ -223,6 +228,7 @@ _RULES: dict[tuple[type[Shape], str], Callable[[_Pair], bool]] = {
     **{(OverlapCheck, name): lambda pair: equal(pair.first, pair.second, 1e-3) for name in ("share", "cases")},
     (ImputedCheck, "p"): _p_from_a_normal,
     (MultiplicityCheck, "uncorrected_p"): _p_of_a_finding,
+    (MultiplicityCheck, "p"): _p_of_a_finding,
     (Finding, "p_value"): _p_of_a_finding,
     (Finding, "firmer_in_these_clusters"): _firmer,
     (Stratum, "p"): _p_from_a_normal,

@@ -71,7 +71,7 @@ def _of_finding(part: Shape, finding: Finding, within: Within) -> dict[str, Any]
         case ImputedCheck():
             return {"allows": Verdict.of_p(part.p, part.agrees)}
         case MultiplicityCheck():
-            return {"allows": Verdict.of_p(1 if finding.p_value is None else finding.p_value)}
+            return {"allows": Verdict.of_p(part.p)}
         case RawCounts():
             return _fields(RawCounts.of(part.events, part.cases, part.fisher_p, finding.direction), "opposes")
         case Stratum():

@@ -138,6 +138,7 @@ def test_a_gap_made_by_dropping_cases_disappears_once_they_are_imputed(tmp_path)
         "clear",
         350,
     )
+    assert finding(results).p_value > 0.9
     half_width = 1.96 * math.sqrt(2 / 300 + 2 / 700)
     assert np.log(check.figures.span) == pytest.approx([-half_width, 0, half_width], abs=0.005)
     assert "not established once the 350 cases with a missing control are brought back" in words(

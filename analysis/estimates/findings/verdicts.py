@@ -60,7 +60,7 @@ class _Evidence:
         found = []
         for index, posterior in enumerate(posteriors):
             multiplicity = MultiplicityCheck(
-                allows=Verdict.of_p(corrected[index]), comparisons=count, uncorrected_p=own_p[index]
+                allows=Verdict.of_p(corrected[index]), comparisons=count, uncorrected_p=own_p[index], p=corrected[index]
             )
             found.append(
                 Checks(
@@ -71,7 +71,8 @@ class _Evidence:
                     overlap=self.overlap[index],
                 )
             )
-        return found, corrected
+        with_imputed = [one.imputed.p_in_support if one.imputed else 0 for one in found]
+        return found, [max(pair) for pair in zip(corrected, with_imputed, strict=True)]
 
     def _p(self, posterior: PosteriorCheck, exact: ExactCheck) -> float:
         """The exact test knows nothing of clusters or interactions. With either, the posterior's tail counts too."""

@@ -84,6 +84,10 @@ class ImputedCheck(Check):
     agrees: bool
     """Whether it points the same way as the complete cases."""
 
+    @property
+    def p_in_support(self) -> float:
+        return self.p if self.agrees else 1.0
+
 
 class MultiplicityCheck(Check):
     """Holm's correction over the comparisons of one focus."""
@@ -91,7 +95,9 @@ class MultiplicityCheck(Check):
     comparisons: int
     """Their number."""
     uncorrected_p: float
-    """The p-value before the correction."""
+    """The complete cases' p-value before the correction."""
+    p: float
+    """And after it."""
 
 
 class OverlapCheck(Check):
@@ -259,7 +265,7 @@ class Finding(Contrast):
     direction: Direction
     """Of the adjusted rate of `at` against that of `versus`, whatever the verdict."""
     p_value: float | None
-    """Adjusted for the controls and, by Holm's method, for the other comparisons. Null only from format 1."""
+    """Adjusted for the controls and the other comparisons, and no less than with imputation. Null from format 1."""
     contrast: Kind
     """The quantity that decides it, and that the challenges test."""
     checks: Checks

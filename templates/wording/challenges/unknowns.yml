@@ -21,13 +21,17 @@ answer:
     - >
       {% set u = f.unknowns %}
       {% if u and u.placements %}
+        {% if not u.placements[0].holds %}
+          The finding fails before any is placed, once the cases with a missing control are brought back.
+        {% endif %}
         With all of them placed against the finding, the {{ w.scale(f.contrast) }} is
         {{ w.ranged(u.placements[-1].figures) }}, so
         {% if u.holds %}the finding holds.
         {% else %}
-          they could undo it{{ ", and even reverse it" if u.reverses }}.
+          {{ "they could undo it" if u.placements[0].holds else "it still fails" }}
+          {{- ", and even reverse it" if u.reverses and u.placements[0].holds }}.
           {% if u.tipping_share %}
-            It stops holding once about {{ share(u.tipping_share, decimals=0) }}% of them are so placed.
+            It stops holding once about {{ rough_share(u.tipping_share, u.tipping_error) }}% of them are so placed.
           {% endif %}
         {% endif %}
         {% if u.imputed %}
