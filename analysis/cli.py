@@ -181,7 +181,7 @@ def verify(study: StudyPath, results: ResultsPath, trust: Trust = False) -> None
         from analysis.results.document import load
         from analysis.study.loader import load_study
 
-        study_file, claimed = load_study(study, trust), load(results)
+        study_file, claimed = load_study(study, trust, pages=False), load(results)
         from analysis.studies import verification
 
         verdict = verification.verify(study_file, claimed)

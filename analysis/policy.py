@@ -55,8 +55,10 @@ SPARSE_CASES = 10
 FEW_CLUSTERS = 30
 # With fewer of the rarer outcome for each estimated direction, odds ratios run well away from 1.
 FEW_EVENTS_PER_DIRECTION = 5
-# The mean of fewer cases would give their own values away.
-FEWEST_FOR_A_MEAN = 5
+# The characteristics of fewer cases would give their own values away.
+FEWEST_TO_DESCRIBE = 5
+# A mean is rounded to at least this many SDs over its cases, so that a total leaves any one value open.
+BLUR_IN_SDS = 4
 # A level is a stretch for a case if its chance is below both this and a quarter of the level's share.
 RARE_CHANCE = 0.05
 # Extrapolation is mentioned once it would print as 1% of the cases.

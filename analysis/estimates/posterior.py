@@ -14,6 +14,7 @@ from analysis.inference.hamiltonian import CHAINS
 from analysis.inference.likelihood import Array
 from analysis.inference.sampler import LogisticSampler
 from analysis.model.model import Model
+from analysis.progress import log
 from analysis.results.schema.estimates import Figures
 from analysis.results.schema.guards import Diagnostics
 from analysis.results.schema.kinds import Kind
@@ -106,6 +107,7 @@ def fit_in_full(model: Model, quantities: list[Quantity], rng: np.random.Generat
     passed: list[tuple[Posterior, diagnostics.Convergence, list[Mixing]]] = []
 
     def shortfall(draws: Array) -> float:
+        log.info("Checking %s draws", f"{draws[0].size:,}")
         posterior = Posterior(model, draws)
         checked = diagnostics.diagnose(posterior.coefficients)
         if checked.shortfall > 1:

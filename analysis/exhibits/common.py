@@ -14,7 +14,7 @@ def add(exhibits: Exhibits) -> None:
     words = words["provenance"]
     table = exhibits.table("provenance", words)
     table.group(words("inputs"))
-    for file in [made.study, *made.data]:
+    for file in [made.study, *made.data, *made.pages]:
         table.row(file.file, file.sha256)
     table.group(words("run"))
     for label, value in zip(words.each("run_rows"), (made.seed, made.command, made.platform), strict=True):

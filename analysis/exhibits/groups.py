@@ -1,6 +1,7 @@
 """Who is missing what, and who is in each group."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from analysis.exhibits.collection import Exhibits
 from analysis.exhibits.numbers import count, observed, precise, tally
@@ -35,12 +36,16 @@ def _missing(exhibits: Exhibits, a: AnalysisView) -> None:
 
 def _characteristics(exhibits: Exhibits, a: AnalysisView, focus: str) -> None:
     rows = a.details.characteristics[focus]
-    words = exhibits.words("groups", a=a, focus=focus, has_means=any(row.groups for row in rows))["characteristics"]
+    withheld = any(None in (row.cases or []) or any(one.mean is None for one in row.groups or []) for row in rows)
+    words = exhibits.words("groups", a=a, focus=focus, withheld=withheld, has_means=any(row.groups for row in rows))[
+        "characteristics"
+    ]
     table = exhibits.table(a.exhibit("characteristics", focus), words, a.levels(focus), panel_width=5)
     cells = [cell for level in a.levels(focus) if (cell := a.cell({focus: level}))]
 
-    def shares(counts: list[int]) -> list[Cell]:
-        return [observed(n, cell.cases).over(tally(n, cell.cases)) for n, cell in zip(counts, cells, strict=True)]
+    def shares(counts: Sequence[int | None]) -> list[Cell | None]:
+        pairs = zip(counts, cells, strict=True)
+        return [None if n is None else observed(n, cell.cases).over(tally(n, cell.cases)) for n, cell in pairs]
 
     table.row(words("outcome"), *shares([cell.events for cell in cells]))
     for row in rows:

@@ -42,8 +42,8 @@ def tally(part: int, whole: int) -> Cell:
 
 
 def precise(value: float | None, sd: float | None) -> Cell:
-    """A descriptive figure, to the decimals that show three digits of its SD."""
-    return fixed(value, max(0, _decimals_for(sd or 1, 3)))
+    """A descriptive figure, to no more decimals than it has, or than show three digits of its SD."""
+    return exactly(value and round(value, max(0, _decimals_for(sd or 1, 3))))
 
 
 def exactly(value: float | None) -> Cell:

@@ -1,6 +1,5 @@
 """The guarded model of one focus: the stated one, with what the cases show that it needs."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -73,7 +72,7 @@ def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]
         return model, []
     span, closest = np.ptp(values), np.diff(np.unique(values)).min()
     fits = span >= 2 or closest > 1 - 1e-9
-    per = number.per if fits else _round_below(number.per * max(span / 3, closest))
+    per = number.per if fits else weighted.round_step(number.per * max(span / 3, closest))
     stretch = number.per / per
     restated = replace(
         number,
@@ -87,11 +86,6 @@ def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]
         model, design=model.design.swapped({number: restated}), values=model.values | {focus: values * stretch}
     )
     return model, [] if per == number.per else [Addition(kind=Change.SMALLER_RISE, variables=[focus], value=per)]
-
-
-def _round_below(size: float) -> float:
-    power = math.floor(math.log10(size) + 1e-9)
-    return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= size * (1 + 1e-8))
 
 
 def _wider_priors(model: Model, focus: str) -> tuple[Model, list[Addition]]:

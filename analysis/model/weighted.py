@@ -44,6 +44,16 @@ def bands(values: Array, weights: Array, most: int) -> Array:
     return np.unique(band, return_inverse=True)[1][rank]
 
 
+def round_step(size: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is no more than this."""
+    power = math.floor(math.log10(size) + 1e-9)
+    return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= size * (1 + 1e-8))
+
+
+def to_step(value: float, step: float) -> float:
+    return float(f"{round(value / step) * step:.12g}") + 0.0
+
+
 def roundest(above: float, at_most: float) -> float:
     """The number with the fewest digits in this range."""
     power = math.ceil(math.log10(max(abs(above), abs(at_most))))

@@ -15,12 +15,10 @@ from analysis.errors import InputError
 from analysis.exhibits.view import slugs
 from analysis.site.report import Page, Report
 from analysis.study.loader import StudyFile
+from analysis.study.pages import FILE_SETTINGS, IMAGE, read_page, split_page
 from analysis.study.sections import as_list
-from analysis.study.text import read_bytes, read_text
+from analysis.study.text import read_bytes
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_INCLUDE = re.compile(r"^\{\{< include [\"']?(.+?)[\"']? >\}\}[ \t]*$", re.MULTILINE)
-_IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^)\s]+)")
 _FIRST_HEADING = re.compile(r"\A\s*# (.+?)[ \t]*(?:\{#(sec-[\w-]+)[^}\n]*\}|\{[#.][^}\n]*\})?[ \t]*$", re.MULTILINE)
 _LINK = re.compile(r'<a [^>]*?href="([^"]+)"')
 _PAGE_LINK = re.compile(r"\]\(([^)\s#]+\.q?md)")
@@ -29,18 +27,6 @@ _FOOTNOTE = re.compile(r"^ {0,3}\[\^([^\]\s]+)\]:", re.MULTILINE)
 _IMAGE_TYPES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
 # The report sets these for every page.
 _OVERRIDDEN = ("title", "format", "author", "date", "subtitle", "number-sections", "resources")
-
-
-def read_page(path: Path, folder: Path | None = None, depth: int = 0) -> str:
-    """A page with its includes written out. As in Quarto, they are found from the first page's folder.
-
-    The bundled pages name theirs from the project's root, because the PDF includes those pages in turn.
-    """
-    if depth > 10:
-        raise InputError(f"{path}: its includes go round in a circle. Remove one.")
-    text = read_text(read_bytes(path, limits.STUDY_BYTES), str(path)).replace("\r\n", "\n")
-    base = folder or path.parent
-    return _INCLUDE.sub(lambda match: read_page(base / match[1].removeprefix("/report/"), base, depth + 1), text)
 
 
 class AuthorPages:
@@ -62,14 +48,7 @@ class AuthorPages:
 
     def _page(self, path: Path, stem: str, origin: str) -> Page:
         whole = read_page(path)
-        header = _FRONT_MATTER.match(whole)
-        try:
-            settings = dict(yaml.safe_load(header[1]) or {}) if header else {}
-        except (yaml.YAMLError, ValueError, TypeError):
-            raise InputError(
-                f"{origin}: the block at its top is not valid YAML. Put quotes around text with a colon."
-            ) from None
-        body, anchor = whole[header.end() :] if header else whole, f"sec-{stem}"
+        (settings, body), anchor = split_page(whole, origin), f"sec-{stem}"
         title = str(settings.get("title") or "")
         if not title and (heading := _FIRST_HEADING.match(body)):
             title, anchor, body = heading[1], heading[2] or anchor, body[heading.end() :]
@@ -86,9 +65,9 @@ class AuthorPages:
                 )
             return match[1] + self._bring(path.parent / match[2])
 
-        text = f"# {title} {{#{anchor}}}\n\n{_IMAGE.sub(image, body)}"
+        text = f"# {title} {{#{anchor}}}\n\n{IMAGE.sub(image, body)}"
         kept = {key: value for key, value in settings.items() if key not in _OVERRIDDEN}
-        for key in {"bibliography", "csl"} & kept.keys():
+        for key in FILE_SETTINGS & kept.keys():
             names = as_list(kept[key])
             if not (names and isinstance(names, list) and all(isinstance(name, str) for name in names)):
                 raise InputError(f"{origin}: `{key}` must name a file. Mend it, or remove it.")

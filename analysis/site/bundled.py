@@ -11,9 +11,9 @@ from analysis.exhibits.papers import beyond, downey, weiss
 from analysis.papers.schema import LosAngeles
 from analysis.papers.studies import STUDIES, Bundled, fit_bundled
 from analysis.results.schema.document import JuryResults
-from analysis.site.author_pages import read_page
 from analysis.site.project import packaged
 from analysis.site.report import Front, Page, Part, Report
+from analysis.study.pages import read_page
 
 SUBTITLE = "Weiss, Berk, Li and Farrell-Ross (1999) and Downey (2020), recomputed and extended"
 

@@ -51,4 +51,5 @@ def _gaps(model: Model, records: Records) -> Iterator[tuple[str, float]]:
         assert row is not None and record
         value, error = row / sizes @ fit.params, math.sqrt(abs(row / sizes @ fit.cov_params() @ (row / sizes)))
         theirs = math.exp(min(value, 700))
-        yield f"{record.name}: {record.estimate:.6g} → {theirs:.6g}", abs(math.log(abs(record.span[1])) - value) / error
+        gap, rounding = abs(math.log(abs(record.span[1])) - value), 1.2 * record.error_of("estimate") / record.span[1]
+        yield f"{record.name}: {record.estimate:.6g} → {theirs:.6g}", max(gap - rounding, 0) / error

@@ -10,9 +10,10 @@ from numpy.lib.introspect import opt_func_info
 
 from analysis.cases.source import public_name
 from analysis.inference.cores import blas_kernels
-from analysis.portable import command_line
+from analysis.portable import command_line, path_from
 from analysis.results.schema.document import UNIDENTIFIED, InputFile, Provenance
 from analysis.study.loader import StudyFile
+from analysis.study.pages import files_of_page
 
 _LAYERS = ("study", "cases", "inference", "model", "estimates", "challenges", "studies", "results")
 _PACKAGES = ("skeptical-priors", "numpy", "scipy", "arviz-stats")
@@ -45,6 +46,16 @@ def _settings(study_file: StudyFile) -> dict[str, Any]:
     return settings
 
 
+def _pages(study_file: StudyFile) -> list[InputFile]:
+    paths = (path for name in study_file.study.pages for path in files_of_page(study_file.resolve(name), name))
+    return [
+        InputFile(
+            file=public_name(path_from(study_file.folder, path)), sha256=hashlib.sha256(path.read_bytes()).hexdigest()
+        )
+        for path in dict.fromkeys(paths)
+    ]
+
+
 def _provenance(study_file: StudyFile, hashes: dict[str, str]) -> Provenance:
     name = study_file.name
     outside = any(public_name(file) != file.removeprefix("./") for _, file in study_file.named_files())
@@ -52,6 +63,7 @@ def _provenance(study_file: StudyFile, hashes: dict[str, str]) -> Provenance:
     return Provenance(
         study=InputFile(file=name, sha256=study_file.sha256),
         data=[InputFile(file=file, sha256=digest) for file, digest in hashes.items()],
+        pages=_pages(study_file),
         settings=_settings(study_file),
         seed=study_file.study.seed,
         versions={"python": platform.python_version(), "code": _code()}

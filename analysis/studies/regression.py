@@ -32,6 +32,7 @@ from analysis.results.schema.guards import Guard
 from analysis.results.schema.kinds import Kind, Method
 from analysis.results.schema.regression import Regression
 from analysis.studies.draws import labelled_draws
+from analysis.studies.privacy import protected
 from analysis.studies.provenance import front_matter
 from analysis.study.loader import StudyFile
 from analysis.study.models import Safeguard, Study
@@ -89,8 +90,9 @@ def fit_regression_study(study_file: StudyFile, challenges: bool) -> Results:
     for name, fitted in analyses.items():
         with study_file.lines.locating(("analyses", name)):
             findings = [finding for fit in fitted.guarded.values() for finding in _findings(fit, analyses, challenges)]
-            details[name] = _details(study, fitted, findings, challenges)
-        estimates += fitted.stated.records + _guarded_records(fitted)
+            everything = _details(study, fitted, findings, challenges)
+        details[name], stated = protected(fitted.plan.model, everything, fitted.stated.records)
+        estimates += stated + _guarded_records(fitted)
         estimates += [record for finding in findings for record in finding.records(name, study.synthetic)]
     models = {name: fitted.plan.model for name, fitted in analyses.items()}
     document = RegressionResults(

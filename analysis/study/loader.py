@@ -89,10 +89,12 @@ class StudyFile:
             yield ("pages", index), page
 
 
-def load_study(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False, cases: Any = None) -> StudyFile:
+def load_study(
+    study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = False, cases: Any = None, pages: bool = True
+) -> StudyFile:
     """From a file, or from a mapping with the same keys, whose files are found from the working folder.
 
-    `cases` is a DataFrame to use in place of the case file.
+    `cases` is a DataFrame to use in place of the case file. Without `pages`, the author's own are ignored.
     """
     if isinstance(study, Mapping):
         path, content = Path("study.yml"), _as_json(study)
@@ -109,6 +111,7 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any], trust: bool = 
     if cases is not None and "juries" not in parsed.data:
         parsed.data.setdefault("data", {})
     checked = _validated(parsed, lines, has_frame=cases is not None)
+    checked = checked if pages else checked.model_copy(update={"pages": []})
     study_file = StudyFile(checked, path.parent, path.name, lines, hashlib.sha256(content).hexdigest(), cases)
     lines.refuse(_check_files(study_file, trust))
     return study_file

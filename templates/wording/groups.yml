@@ -16,4 +16,8 @@ characteristics:
   number: "{{ a.label_of(row.variable) }} (mean, over SD)"
   notes:
     - Each share stands over its count and the group's number of cases.
-    - "{% if has_means %}A mean of fewer than five cases is withheld.{% endif %}"
+    - "{% if has_means %}Means and SDs are rounded, the more so in a small group.{% endif %}"
+    - >
+      {% if withheld %}
+      A group of fewer than five is withheld, and so is another if subtraction would give it back.
+      {% endif %}

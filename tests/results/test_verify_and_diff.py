@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -172,3 +173,21 @@ def test_diff_names_conclusions_besides_the_verdict(tmp_path):
     changed = run("diff", results("before.json", 400), results("after.json", 50)).stdout
     assert "raw gap: runs the same way → runs the other way" in changed
     assert "other models that agree: 1 of 1 → 0 of 1" in changed
+
+
+def test_pages_are_in_the_provenance_but_verify_needs_neither_them_nor_trust(tmp_path):
+    files = {
+        "own.qmd": "---\nbibliography: a.bib\n---\n{{< include _b.qmd >}}\n",
+        "_b.qmd": "![A dot](c.svg)\n",
+        "c.svg": "<svg/>",
+        "a.bib": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    results = analysis.fit(path := study(tmp_path, pages="own.qmd"), trust=True)
+    hashes = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
+    assert {one.file: one.sha256 for one in results.typed.provenance.pages} == hashes
+    results.save(tmp_path / "results.json")
+    for name in files:
+        (tmp_path / name).unlink()
+    assert run("verify", path, tmp_path / "results.json").exit_code == 0

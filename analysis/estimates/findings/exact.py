@@ -30,6 +30,7 @@ def exact_checks(model: Model, comparisons: list[Comparison], signs: list[int]) 
                 tests.clear()
                 tests[key] = ScoreTest(data if rows.all() else data.rows(rows), prior_sd)
             lean, p = tests[key](column[rows], np.diff(np.unique(column)).min())
+            p = float(f"{p:.2g}")  # all that the approximation supports, and more would be an equation in a small group
         agrees = lean * sign > 0
         return ExactCheck(allows=Verdict.of_p(p, agrees), test=test, p=p, agrees=agrees)
 

@@ -31,6 +31,8 @@ class Provenance(Shape):
     """The study file."""
     data: list[InputFile]
     """The case files."""
+    pages: list[InputFile] = []
+    """The author's own pages, with their includes, images and bibliographies. No result depends on them."""
     settings: dict[str, Any]
     """The study as it was understood, without its defaults, seed, pages or any local path."""
     seed: int

@@ -71,7 +71,7 @@ class Figures(Shape):
     mcse: dict[str, float] | None = None
     """Each figure's Monte Carlo error. For `grid`, half the gap between two coarser grids. Null if none is drawn."""
     error: dict[str, float] | None = optional()
-    """For `exact`: how far each figure moved when the mesh was last refined."""
+    """For `exact`: how far each figure moved when the mesh was last refined. Otherwise, any rounding for privacy."""
     median: float | None = optional()
     """Of a sampled coefficient."""
     reason: Reason | None = optional()
@@ -83,7 +83,7 @@ class Figures(Shape):
         return self.model_copy(update={"reason": reason, "note": NOTES[reason]})
 
     def error_of(self, figure: str) -> float:
-        return (self.mcse or self.error or {}).get(figure, 0.0)
+        return max((errors or {}).get(figure, 0.0) for errors in (self.mcse, self.error))
 
     @property
     def span(self) -> tuple[float, float, float]:

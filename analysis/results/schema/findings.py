@@ -112,6 +112,7 @@ class OverlapCheck(Check):
 
     @classmethod
     def of(cls, share: float, cases: float) -> Self:
+        share, cases = (float(f"{value:.2g}") for value in (share, cases))
         thin = share < policy.LEAST_OVERLAP
         allows = Verdict.INCONCLUSIVE if thin and cases < policy.ENOUGH_OVERLAP else Verdict.CLEAR
         return cls(allows=allows, share=min(share, 1), cases=cases, thin=thin)

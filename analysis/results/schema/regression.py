@@ -21,7 +21,7 @@ class Spread(Shape):
     """Of a number among some cases. Both figures are null where they would give a case's value away."""
 
     mean: float | None = None
-    """In the number's own units."""
+    """In the number's own units, rounded so that it gives no one case's value away."""
     sd: float | None = None
     """Likewise."""
 
@@ -40,7 +40,7 @@ class Described(Shape):
     held: str | None = optional()
     """The level at which probabilities hold it."""
     center: float | None = optional()
-    """The value at which they hold a number."""
+    """The value at which they hold a number. A median that under five cases share is rounded."""
     per: float | None = optional()
     """The rise that the stated model's odds ratio stands for."""
     mean: float | None = optional()
@@ -76,7 +76,7 @@ class DescribedTerm(Shape):
     columns: int
     """Their number."""
     cells: list[CellCounts]
-    """Empty for the intercept, and for a term with a number."""
+    """Empty for the intercept, for a term with a number, and where they would describe a group of under five."""
 
 
 class Characteristic(Shape):
@@ -86,8 +86,8 @@ class Characteristic(Shape):
     """Its name."""
     level: str | None = optional()
     """One of its levels."""
-    cases: list[int] | None = optional()
-    """The cases of that level in each group."""
+    cases: list[int | None] | None = optional()
+    """The cases of that level in each group. Null where they would give a small group's away."""
     groups: list[Spread] | None = optional()
     """For a number, its spread in each group."""
 
