@@ -34,8 +34,11 @@ LEAST_CONTROL_SD = 2.0
 ADDED_SD = 5.0
 # The chance, over all the candidates together, of adding a term that a model does not need.
 SELECTION_P = 0.01
-# The same for comparing like cases alone. It is less strict, since a needless one costs only some precision.
-LIKE_CASES_P = 0.05
+# Groups of like cases must average this many. With fewer, what is left to compare is so little that a grouping chosen
+# by chance would itself make a finding.
+LEAST_LIKE_CASES = 3
+# The focus's prior is tightened once many controls would inflate its log odds ratio by this share.
+LEAST_INFLATION = 0.1
 # A number with this few values gets a free effect for each. One with more gets a spline, and may get steps.
 MOST_VALUES_FREE = 6
 # Above this skewness, a spline is laid on the number's logarithm, where its knots are evenly spread.

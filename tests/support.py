@@ -78,7 +78,7 @@ def refusal(folder, *arguments, **keys):
     return str(caught.value)
 
 
-def record(results, quantity, method="sampled", analysis=None, term=None, **at):
+def record(results, quantity, method="sampled", analysis=None, term=None, versus=None, **at):
     """The one record of this quantity whose `at` is exactly as given."""
     (found,) = (
         one
@@ -86,6 +86,7 @@ def record(results, quantity, method="sampled", analysis=None, term=None, **at):
         if (one["quantity"], one["method"], one["at"]) == (quantity, method, at)
         and analysis in (None, one["analysis"])
         and term in (None, one["term"])
+        and versus in (None, *one["versus"].values())
     )
     return found
 

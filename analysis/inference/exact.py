@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import betaincinv, expit, ndtr
 
-from analysis.inference.likelihood import Array, Binomial, covariance_root, find_mode, row_blocks
+from analysis.inference.likelihood import Array, Binomial, covariance_root, find_mode, row_variances
 
 Group = tuple[int, int]  # events, cases
 
@@ -51,8 +51,7 @@ class ScoreTest:
         self._data, self._eta = data, data.X @ mode.beta
         self._root = covariance_root(mode.information + precision)
         self._residuals, self._weights = data.residuals_and_weights(self._eta)
-        variances = [((data.X[rows] @ self._root) ** 2).sum(axis=1) for rows in row_blocks(*data.X.shape)]
-        self._leverage = np.minimum(np.concatenate(variances) * self._weights / data.trials, 1 - 1e-9)
+        self._leverage = np.minimum(row_variances(data.X, self._root) * self._weights / data.trials, 1 - 1e-9)
 
     def __call__(self, column: Array, step: float) -> tuple[float, float]:
         """The score and its two-sided p-value. `step` is the least gap between two of the column's values."""

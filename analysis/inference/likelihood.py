@@ -78,6 +78,11 @@ def weighted_gram(X: Matrix, weights: Array) -> Matrix:
     return np.add(*run_in_parallel(over, blocks[::2], blocks[1::2])) if len(blocks) > 4 else over(blocks)
 
 
+def row_variances(X: Array, root: Array) -> Array:
+    """The variance of each row's linear predictor, if `root` is a root of the coefficients' covariance."""
+    return np.concatenate([((X[rows] @ root) ** 2).sum(axis=1) for rows in row_blocks(*X.shape)])
+
+
 def solve_positive(matrix: Matrix, right: Array) -> Array:
     if sparse.issparse(matrix):
         return sparse.linalg.splu(sparse.csc_array(matrix)).solve(right)

@@ -9,6 +9,7 @@ from analysis import policy
 from analysis.model import weighted
 from analysis.model.encoders import Curve, Number
 from analysis.model.groups import BY_CLUSTER, GroupMean
+from analysis.model.inflation import offset_inflation
 from analysis.model.like_cases import compare_like_cases
 from analysis.model.model import Model
 from analysis.model.priors import added_term, least_sd
@@ -43,26 +44,33 @@ class Guarded:
 
 def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     """Any other focus counts as a control."""
-    steps = {
-        Safeguard.RANGE: _rise_within_range,
-        Safeguard.PRIORS: _wider_priors,
-        Safeguard.CURVES: _curves_in_partners,
-        Safeguard.CLUSTER_MEANS: _cluster_mean,
-        Safeguard.CLUSTER_GAPS: _slope_by_cluster,
-    }
-    model, stages = stated, []
-    for safeguard, step in steps.items():
+    model, stages = stated, list[Stage]()
+
+    def extend(more: list[Stage]) -> None:
+        nonlocal model
+        # A stage holds a copy of its model, which keeps no matrix.
+        stages.extend(Stage(replace(stage.model), stage.additions) for stage in more if stage.additions)
+        model = more[-1].model if more else model
+
+    for safeguard, step in (
+        (Safeguard.RANGE, _rise_within_range),
+        (Safeguard.PRIORS, _wider_priors),
+        (Safeguard.CURVES, _curves_in_partners),
+        (Safeguard.CLUSTER_MEANS, _cluster_mean),
+        (Safeguard.CLUSTER_GAPS, _slope_by_cluster),
+    ):
         if safeguard not in waived:
-            model, added = step(model, focus)
-            stages += [Stage(replace(model), added)] * bool(added)  # a copy, which will keep no matrix
+            extend([Stage(*step(model, focus))])
     offered = {Change.CURVE: Safeguard.CURVES, Change.COMBINATION: Safeguard.COMBINATIONS}
     if _has_small_mixed_clusters(model, focus):
         offered[Change.CLUSTER_MEAN] = Safeguard.CLUSTER_MEANS
     selection = select(model, focus, {kind for kind, safeguard in offered.items() if safeguard not in waived})
-    stages += selection.stages
+    extend(selection.stages)
     if Safeguard.COMBINATIONS not in waived:
-        stages += compare_like_cases(replace(stages[-1].model) if stages else model, focus, stated.design)
-    return Guarded(replace(stages[-1].model) if stages else model, focus, stages, selection.candidates, waived)
+        extend(compare_like_cases(model, focus, stated.design))
+    if Safeguard.PRIORS not in waived:
+        extend([Stage(*offset_inflation(model, focus))])
+    return Guarded(model, focus, stages, selection.candidates, waived)
 
 
 def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]:

@@ -38,8 +38,9 @@ def compare_like_cases(model: Model, focus: str, stated: Design) -> list[Stage]:
     if len(model.design.predictors) < 2 or room < _MOST_ADDED * predictor.width:
         return []
     means = [GroupMean.of(predictor, keys, model.values, model.trials) for keys in _groupings(model, focus, stated)]
+    means = [mean for mean in means if len(mean.means) * policy.LEAST_LIKE_CASES <= model.trials.sum()]
     offers, stages = [added_term(mean) for mean in means], list[Stage]()
-    threshold = math.log(policy.LIKE_CASES_P / len(offers))
+    threshold = math.log(policy.SELECTION_P / max(len(offers), 1))
     while offers and len(stages) < _MOST_ADDED:
         outcome = WorkingModel.fit(model.data, loose_sd(model.design))
         log_p = [statistic.log_p for (statistic,) in score_tests(model, [outcome], [(term,) for term in offers])]
@@ -83,7 +84,7 @@ def _groupings(model: Model, focus: str, stated: Design) -> list[tuple[Key, ...]
     if CLUSTER in model.values:
         within = [(name,) for name in names[:_MOST_PAIRED]] + [tuple(names)] * (len(names) > 1)
         groupings += [(*BY_CLUSTER, *(crossed[name] for name in some)) for some in within]
-    return groupings or [(keys[names[0]],)]
+    return groupings
 
 
 def _scores(model: Model, focus: str, working: list[WorkingModel]) -> Iterator[Score]:

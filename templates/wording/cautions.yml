@@ -60,8 +60,8 @@ few_events:
   lead: Few events.
   text: >
     Only {{ plural(n.cases, "case") }} had the rarer outcome, which is few for a model with
-    {{ a.details.methods.rank }} things to estimate. Its odds ratios are likely to lie further from 1 than the truth.
-    The verdicts allow for that.
+    {{ a.details.methods.rank }} things to estimate. The stated model's odds ratios are likely to lie further from 1
+    than the truth.
 absent_level:
   lead: Levels with no cases.
   text: >

@@ -64,7 +64,7 @@ finding:
         {{ w.ranged(f.checks.imputed.figures) }}. Which is right depends on why those values are missing. The figures
         below are for complete cases.
       {% elif f.held_by_prior %}
-        The cases alone would show a gap, but the study's prior is skeptical enough to hold it back.
+        The cases alone would show a gap, but the prior is skeptical enough to hold it back.
       {% endif %}
     - >
       {% if f.checks.overlap and f.checks.overlap.thin and f.limited_by != "overlap" %}

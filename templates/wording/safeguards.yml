@@ -17,6 +17,7 @@ additions:
   focus: For the findings on {{ a.label_of(focus) }}
   what:
     wider_prior: A prior SD of {{ exactly(x.value) }} for {{ w.labels(a, x.variables) or "the intercept" }}
+    tighter_prior: A prior SD of {{ exactly(x.value) }} for {{ w.labels(a, x.variables) }}
     curve: A curve in {{ w.labels(a, x.variables) }}
     step: A step in {{ w.labels(a, x.variables) }} at {{ exactly(x.value) }}
     combination: "{{ w.labels(a, x.variables) }} together"
@@ -30,6 +31,7 @@ additions:
     outcome: It predicts the outcome
     focus: It predicts “{{ a.label_of(focus) }}”
     both: It predicts both the outcome and “{{ a.label_of(focus) }}”
+    tighter_prior: So many controls for these cases would inflate its odds ratio
     curve: Its interaction with “{{ a.label_of(focus) }}” could take up a curve
     wider_prior: The stated prior could hold it back
     cluster_mean: Harsh clusters may see other cases than mild ones

@@ -261,3 +261,24 @@ def test_a_confounder_that_separates_the_outcome_is_the_strongest(tmp_path):
     assert "“z”, has ratios" in words(
         fit(tmp_path, counted(cells, variables), variables, main=FOCUS), "main-answer-omitted"
     )
+
+
+@pytest.mark.parametrize(
+    ("cells", "placed"),
+    [
+        ({"A": (200, 1000), "B": (50, 1000)}, {"A": (200, 1000), "B": (90, 1040)}),
+        ({"A": (950, 1000), "B": (800, 1000)}, {"A": (950, 1040), "B": (800, 1000)}),
+    ],
+    ids=["rare outcome", "common outcome"],
+)
+def test_a_case_of_unknown_group_and_outcome_goes_where_it_does_most_harm(tmp_path, cells, placed):
+    answer = finding(fit(tmp_path, counted(cells) + ",,40\n", main=FOCUS)).unknowns
+    assert agrees(answer.placements[-1].figures, "estimate", on_grid(tmp_path, placed)["estimate"])
+
+
+def test_unknown_outcomes_are_placed_against_a_slope(tmp_path):
+    cases = counted({0: (20, 100), 1: (60, 100)}) + "0,,10\n1,,30\n,1,7\n"
+    answer = finding(fit(tmp_path, cases, {"group": "number"}, main=FOCUS)).unknowns
+    by_hand = fit(tmp_path, counted({0: (30, 110), 1: (60, 130)}), {"group": "number"})
+    assert agrees(answer.placements[-1].figures, "estimate", record(by_hand, "odds_ratio", "grid")["estimate"])
+    assert (answer.unknown_outcome, answer.untested) == (40, 7)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import yaml
@@ -80,3 +82,9 @@ def test_a_group_that_never_sat_keeps_its_prior(tmp_path):
 def test_bad_trials_are_refused(tmp_path, row, keys, cause):
     with pytest.raises(analysis.InputError, match=cause):
         jury_study(tmp_path, [["a", "b", "verdict"], (6, 6, "Guilty"), (8, 4, "Hung"), row], **keys)
+
+
+def test_the_finding_names_the_likelier_group_first_and_the_extreme_juries(tmp_path):
+    text = words(jury_study(tmp_path, [["a", "b", "verdict"]] + [(6, 0, "Hung"), (0, 6, "Guilty")] * 20), "findings")
+    assert "higher for “b” than for “a” is >0.999" in text
+    assert re.search(r"runs from 9\d\.\d% for a jury of 0 a, 6 b .* for one of 6 a, 0 b", text)

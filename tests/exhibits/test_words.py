@@ -151,3 +151,59 @@ def test_a_far_value_is_fitted_and_pointed_out(tmp_path, caplog, cluster, value,
     assert str(value) in caplog.text
     # That one case rules out every slope that the others point to.
     assert record(results, "coefficient", term="age")["upper"] < 1e-5
+
+
+def test_a_numbers_two_rates_are_each_called_what_they_are(tmp_path):
+    results = fit(tmp_path, counted({0: (10_000, 100_000), 1: (50_000, 100_000)}), {"group": "number"}, main=FOCUS)
+    assert re.search(
+        r"rate is 30\.0+% for the cases as they are, and 50\.0+% with each raised by 1", words(results, "main-findings")
+    )
+
+
+def test_the_summary_gives_the_e_value_of_the_limit(tmp_path):
+    results = fit(tmp_path, counted({"A": (40, 100), "B": (10, 100)}), main=FOCUS)
+    limit = record(results, "risk_ratio", "grid", group="A")["lower"]
+    assert float(table(results, "summary")[0]["E-value of limit"]) == pytest.approx(
+        limit + math.sqrt(limit * (limit - 1)), abs=0.2
+    )
+
+
+@pytest.fixture(scope="module")
+def curved(tmp_path_factory):
+    """Risk is 50% at both ends and 10% in the middle, for both groups. Some of A's other cases lack their age."""
+    cells = {("A", 20): (2000, 4000), ("A", 40): (100, 1000), ("A", 60): (2000, 4000), ("A", ""): (0, 30)}
+    cells |= {("B", 20): (500, 1000), ("B", 40): (400, 4000), ("B", 60): (500, 1000)}
+    variables = {"group": "category", "age": "number"}
+    return fit(tmp_path_factory.mktemp("curved"), counted(cells, variables), variables, main=FOCUS)
+
+
+def test_the_tables_keep_the_stated_and_the_guarded_model_apart(curved):
+    assert [round(float(row["Adjusted rate (%)"])) for row in table(curved, "main-rates")] == [37, 37]
+    gaps = {
+        row["Model"]: abs(round(float(row["Difference (points)"].split()[0].replace("−", "-"))))
+        for row in table(curved, "main-guarded")
+    }
+    assert gaps == {"As stated": 22, "Guarded": 0}
+    (checks,) = table(curved, "main-checks")
+    assert checks["Stated model (certainty)"] == ">0.999 / clear"
+    assert checks["Guarded model (certainty)"].endswith("no finding")
+
+
+def test_the_tables_of_missing_values_and_of_fit_hold_the_right_counts(curved):
+    missing = {row["Among"]: (row["Missing"], row["Cases"]) for row in table(curved, "main-missing")}
+    assert (missing["With the outcome"], missing["Without the outcome"]) == (("0", "5,500"), ("30", "9,530"))
+    first = table(curved, "main-fit")[0]
+    assert (first["Group"], first["Cases"], first["Observed"]) == ("A", "9,000", "4,100")
+
+
+def test_the_lowest_and_highest_without_a_cluster_stand_under_their_own_headings(tmp_path):
+    cells = {
+        (level, court): (events, 100) for court in range(6) for level, events in [("A", 50 + 6 * court), ("B", 20)]
+    }
+    results = fit(tmp_path, counted(cells, ["group", "court"]), main={"cluster": "court", **FOCUS})
+    (row,) = table(results, "main-influence")
+    lowest, fitted, highest = (
+        float(row[name].split()[0])
+        for name in ("Lowest without one cluster", "As fitted", "Highest without one cluster")
+    )
+    assert lowest < fitted < highest

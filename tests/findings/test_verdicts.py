@@ -10,6 +10,7 @@ from scipy import stats
 from support import agrees, counted, finding, fit, record, refusal, run, table, words, write_study
 
 import analysis
+from analysis.estimates.findings.imputed import Pooled
 from analysis.results.schema.findings import Verdict
 
 FOCUS = {"focus": ["group"]}
@@ -198,6 +199,23 @@ def test_a_gap_between_cells_that_is_absent_within_them_disappears(tmp_path):
     assert agrees(record(results, "odds_ratio", "guarded", group="A"), "estimate", 1, rounding=0.01)
 
 
+def test_small_strata_do_not_inflate_the_odds_ratio(tmp_path):
+    """Strata of four cases a group, in the proportions that an odds ratio of 4 gives."""
+    tables = [
+        (a, b)
+        for a, b in product(range(5), repeat=2)
+        for _ in range(round(90 * stats.binom.pmf(a, 4, 2 / 3) * stats.binom.pmf(b, 4, 1 / 3)))
+    ]
+    cells = {(level, n): (events, 4) for n, pair in enumerate(tables) for level, events in zip("AB", pair, strict=True)}
+    results = quick(tmp_path, cells, {"group": "category", "stratum": "category"})
+    truth = sum(a * (4 - b) for a, b in tables) / sum(b * (4 - a) for a, b in tables)  # Mantel and Haenszel's
+    stated, guarded = (
+        record(results, "odds_ratio", method, group="A")["estimate"] for method in ("sampled", "guarded")
+    )
+    assert math.log(stated / truth) > 0.25
+    assert abs(math.log(guarded / truth)) < 0.1
+
+
 def test_clusters_that_do_not_differ_are_not_taken_for_separation(tmp_path):
     cells = {(level, court): (events, 500) for level, events in [("A", 400), ("B", 100)] for court in range(3)}
     assert "depends on the prior" not in words(quick(tmp_path, cells, cluster="court"), "main-findings")
@@ -285,3 +303,41 @@ def test_without_the_challenges_the_estimates_and_verdicts_are_the_same(tmp_path
     assert all(whole.by_key[key] == record for key, record in sooner.by_key.items())
     assert (finding(sooner).checks, finding(sooner).prior) == (finding(whole).checks, None)
     assert "Tipping" not in run("fit", study, "--no-challenges").stdout
+
+
+def test_the_rest_are_weighted_by_their_cases(tmp_path):
+    cells = {f"g{n}": (500, 1000) for n in range(6)} | {"large": (1000, 20_000), "one": (900, 1000)}
+    results = quick(tmp_path, cells)
+    assert record(results, "risk_difference", "guarded", versus="the rest", group="one")["estimate"] == pytest.approx(
+        0.9 - 4000 / 26_000, abs=0.002
+    )
+
+
+def test_each_stratum_has_its_own_counts(tmp_path):
+    cells = {(level, era): (10 * era + 5 * (level == "A"), 100 + era) for level in "AB" for era in (1, 2, 3)}
+    variables = {"group": "category", "era": "category"}
+    rows = table(quick(tmp_path, cells, variables, terms=[*variables, "group:era"]), "main-variation")
+    assert [(row["Where"], row["Events"], row["Against"]) for row in rows[:2]] == [
+        ("1", "15 of 101", "10 of 101"),
+        ("2", "25 of 102", "20 of 102"),
+    ]
+
+
+def test_the_imputed_check_pays_for_every_comparison_too(tmp_path):
+    cells = {(level, record): (events // 2, cases // 2) for level, (events, cases) in FIVE.items() for record in (0, 1)}
+    results = quick(tmp_path, cells | {("Other", ""): (1, 4)}, {"group": "category", "record": "binary"})
+    (found,) = (
+        one
+        for one in results.typed.details["main"].findings
+        if (one.at["group"], one.versus["group"]) == ("Black", "White")
+    )
+    lower, estimate, _ = np.log(found.checks.imputed.figures.span)
+    assert found.checks.imputed.p == pytest.approx(
+        10 * 2 * stats.norm.sf(1.96 * estimate / (estimate - lower)), rel=0.02
+    )
+
+
+def test_imputations_are_pooled_by_rubins_rules():
+    pooled = Pooled(mean=np.array([1.0]), within=np.array([[0.1]]), between=np.array([[0.2]]), imputations=5)
+    total = 0.1 + 1.2 * 0.2
+    assert pooled.p(0) == pytest.approx(2 * stats.t.sf(1 / math.sqrt(total), 4 * (1 + 0.1 / 0.24) ** 2))

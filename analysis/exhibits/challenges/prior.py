@@ -6,6 +6,8 @@ from analysis.exhibits.numbers import estimate, odds_range, stacked
 from analysis.exhibits.view import AnalysisView
 from analysis.figures.model import Curves
 from analysis.results.schema.challenges import PriorCurve
+from analysis.results.schema.findings import Finding
+from analysis.results.schema.guards import Change
 
 _MOST_PANELS = 6
 
@@ -19,7 +21,13 @@ def _sure_of(curve: PriorCurve) -> str | None:
 def add(exhibits: Exhibits, a: AnalysisView) -> None:
     answers = [finding.prior for finding in compared(a) if finding.prior]
     curves = [one.own for one in answers] + [curve for one in answers for curve in one.conditional]
-    words = exhibits.words("challenges/prior", a=a, sure_of=_sure_of, abridged=len(curves) > _MOST_PANELS)
+
+    def tightened(finding: Finding) -> bool:
+        return any(one.kind is Change.TIGHTER_PRIOR for one in a.details.guards[finding.term].additions)
+
+    words = exhibits.words(
+        "challenges/prior", a=a, tightened=tightened, sure_of=_sure_of, abridged=len(curves) > _MOST_PANELS
+    )
     answer_each(exhibits, a, "prior", words)
     table = exhibits.table(a.exhibit("tipping"), words["table"])
     figure = exhibits.figure(Curves, a.exhibit("prior-curve"), words["figure"], log_x=True, log_y=True)

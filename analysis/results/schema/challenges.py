@@ -21,7 +21,7 @@ class PriorCurve(Contrast):
     """One contrast as the focus's prior changes."""
 
     stated_sd: float
-    """The prior SD that the study states."""
+    """The prior SD that the study states, unless the guarded model tightens it."""
     curve: list[PriorPoint]
     """The refits, from the tightest prior to the widest."""
     tighter: Figures

@@ -10,6 +10,7 @@ from analysis.results.schema.estimates import Figures
 
 class Change(StrEnum):
     WIDER_PRIOR = auto()
+    TIGHTER_PRIOR = auto()
     CURVE = auto()
     STEP = auto()
     COMBINATION = auto()

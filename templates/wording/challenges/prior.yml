@@ -5,8 +5,9 @@ answer:
   text: >
     {% set p = f.prior.own %}
     {% if p.tipping_point.estimate %}
-      The 95% interval includes no effect once the prior SD is below {{ estimate(p.tipping_point) }}; the study states
-      {{ exactly(p.stated_sd) }}. To dismiss the finding, a skeptic had to be 95% sure beforehand that the odds ratio
+      The 95% interval includes no effect once the prior SD is below {{ estimate(p.tipping_point) }};
+      {{ "the guarded model has" if tightened(f) else "the study states" }} {{ exactly(p.stated_sd) }}.
+      To dismiss the finding, a skeptic had to be 95% sure beforehand that the odds ratio
       lay within {{ sure_of(p) }}.
     {% elif p.tipping_point.reason == "never_clear" %}
       There is no tipping point, because the interval includes no effect under the stated prior already. With the
@@ -21,7 +22,7 @@ answer:
     {% endif %}
 table:
   caption: Each contrast under other priors, in {{ w.analysis(a) }}
-  columns: [Contrast, Stated prior, Tighter priors, Tipping prior SD, Such a skeptic is 95% sure of]
+  columns: [Contrast, As fitted, Tighter priors, Tipping prior SD, Such a skeptic is 95% sure of]
   none: none
   notes: >
     Each estimate stands over its 95% interval. The tighter priors are those that Weiss and colleagues propose. The last
@@ -34,5 +35,5 @@ figure:
     interval closes on 1.
   x: Prior SD of the focus variable (log scale)
   y: Ratio, with 95% interval (log scale)
-  stated: stated
+  stated: as fitted
   tips: tips
