@@ -37,6 +37,8 @@ SELECTION_P = 0.01
 # Groups of like cases must average this many. With fewer, what is left to compare is so little that a grouping chosen
 # by chance would itself make a finding.
 LEAST_LIKE_CASES = 3
+# Such a grouping is hard to explain, so it must also move the focus by this many SDs. Chance alone often moves it more.
+LEAST_LIKE_CASES_MOVE = 0.5
 # The focus's prior is tightened once many controls would inflate its log odds ratio by this share.
 LEAST_INFLATION = 0.1
 # A number with this few values gets a free effect for each. One with more gets a spline, and may get steps.

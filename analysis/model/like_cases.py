@@ -25,7 +25,7 @@ from analysis.model.selection import Stage, strongest
 from analysis.model.working import WorkingModel, controls_of, fit_working_models, score_tests
 from analysis.results.schema.guards import Addition, Change
 
-_MOST_ADDED = 3
+_MOST_ADDED, _MOST_TRIED = 3, 5
 _MOST_PAIRED = 8  # controls with more than two values
 # A number with more values than this is cut into bands when it is crossed with something else.
 _MOST_EXACT_VALUES, _BANDS = 60, 10
@@ -41,20 +41,33 @@ def compare_like_cases(model: Model, focus: str, stated: Design) -> list[Stage]:
     means = [mean for mean in means if len(mean.means) * policy.LEAST_LIKE_CASES <= model.trials.sum()]
     offers, stages = [added_term(mean) for mean in means], list[Stage]()
     threshold = math.log(policy.SELECTION_P / max(len(offers), 1))
+    outcome = WorkingModel.fit(model.data, loose_sd(model.design))
     while offers and len(stages) < _MOST_ADDED:
-        outcome = WorkingModel.fit(model.data, loose_sd(model.design))
         log_p = [statistic.log_p for (statistic,) in score_tests(model, [outcome], [(term,) for term in offers])]
-        if min(log_p) >= threshold:
+        for best in (index for index in np.argsort(log_p)[:_MOST_TRIED] if log_p[index] < threshold):
+            larger = replace(model, design=model.design.plus([offers[best]]))
+            refitted = WorkingModel.fit(larger.data, loose_sd(larger.design), outcome.beta)
+            if _move_in_sds(model.design, focus, outcome, refitted) >= policy.LEAST_LIKE_CASES_MOVE:
+                break
+        else:
             break
-        best = int(np.argmin(log_p))
-        model, mean = replace(model, design=model.design.plus([offers.pop(best)])), means.pop(best)
+        model, outcome, mean = larger, refitted, means.pop(best)
+        del offers[best]
         if isinstance(mean.keys[0], Score):
             kind = Change.LIKE_SCORES
         else:
             kind = Change.LIKE_CASES_BY_CLUSTER if BY_CLUSTER[0] in mean.keys else Change.LIKE_CASES
-        added = Addition(kind=kind, variables=list(mean.shared), needed_by="outcome", p=math.exp(min(log_p)))
+        added = Addition(kind=kind, variables=list(mean.shared), needed_by="outcome", p=math.exp(log_p[best]))
         stages.append(Stage(replace(model), [added]))
     return stages
+
+
+def _move_in_sds(design: Design, focus: str, before: WorkingModel, after: WorkingModel) -> float:
+    """The furthest that a level's log odds, against the mean of the levels, or a number's slope moves."""
+    rows = design.rows([{focus: level} for level in range(len(design.predictors[focus].levels) or 2)])
+    rows -= rows.mean(axis=0)
+    moves = rows @ (after.beta[: design.width] - before.beta)
+    return float(np.max(np.abs(moves) / np.linalg.norm(rows @ before.root, axis=1)))
 
 
 def _banded(key: Key, model: Model, bands: int) -> Key:

@@ -138,7 +138,7 @@ def test_a_finding_fails_without_the_cluster_that_gives_it_its_precision(tmp_pat
     cells |= {("A", 8): (1, 4), ("B", 9): (2, 4)}
     results = fit(tmp_path, counted(cells, ["group", "county"]), main={"cluster": "county", **FOCUS})
     assert (finding(results).established, finding(results).clusters_left_out.holds) == (True, False)
-    assert "does not hold without every cluster" in words(results, "main-answer-influence")
+    assert "fails once one particular cluster is left out" in words(results, "main-answer-influence")
     assert table(results, "summary")[0]["Without any one cluster"] == "fails"
 
 

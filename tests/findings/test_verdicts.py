@@ -313,6 +313,14 @@ def test_the_rest_are_weighted_by_their_cases(tmp_path):
     )
 
 
+def test_the_exact_test_weighs_strata_as_the_finding_does(tmp_path):
+    """The gap is in the large stratum, where A is rare. Where the groups are even, it leans a little the other way."""
+    cells = {("A", "x"): (60, 100), ("B", "x"): (2000, 5000), ("A", "z"): (380, 1000), ("B", "z"): (400, 1000)}
+    variables = {"group": "category", "era": "category"}
+    found = finding(quick(tmp_path, cells, variables, terms=[*variables, "group:era"]))
+    assert (found.at, found.verdict) == ({"group": "A"}, "clear")
+
+
 def test_each_stratum_has_its_own_counts(tmp_path):
     cells = {(level, era): (10 * era + 5 * (level == "A"), 100 + era) for level in "AB" for era in (1, 2, 3)}
     variables = {"group": "category", "era": "category"}

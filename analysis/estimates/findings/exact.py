@@ -4,9 +4,40 @@ import numpy as np
 
 from analysis.estimates.findings.comparisons import Comparison
 from analysis.inference.exact import ScoreTest, fisher_exact
+from analysis.inference.likelihood import Array, distinct_rows
+from analysis.model import weighted
 from analysis.model.model import Model
 from analysis.model.priors import loose_sd
 from analysis.results.schema.findings import ExactCheck, Verdict
+
+_BANDS = 5  # of a number that the focus interacts with
+_MOST_WEIGHT = 10  # times the least
+
+
+def _weightings(model: Model, name: str, inside: Array, others: Array) -> list[Array]:
+    """The first group's indicator and, with interactions, the same weighted to test the gap averaged over all cases.
+
+    The plain one is the stronger test of a constant gap, but it counts most the strata where the groups are even, and
+    a finding averages over all cases. The weights do not involve the outcome.
+    """
+    partners = model.design.partners(name)
+    if not partners:
+        return [inside.astype(float)]
+    keys = [
+        model.values[one]
+        if model.design.predictors[one].levels
+        else weighted.bands(model.values[one], model.trials, _BANDS)
+        for one in partners
+    ]
+    stratum = distinct_rows(keys, len(inside))[1]
+    everyone, first, second = (np.bincount(stratum, model.trials * rows) for rows in (1, inside, others))
+    weights = everyone * (1 / np.maximum(first, 1) + 1 / np.maximum(second, 1))
+    return [inside.astype(float), inside * np.minimum(weights / weights.min(), _MOST_WEIGHT)[stratum]]
+
+
+def _least_step(column: Array, comparison: Comparison) -> float:
+    """What the correction for continuity is half of."""
+    return float(column[column > 0].min(initial=1) if comparison.names else np.diff(np.unique(column)).min())
 
 
 def exact_checks(model: Model, comparisons: list[Comparison], signs: list[int]) -> list[ExactCheck]:
@@ -24,12 +55,14 @@ def exact_checks(model: Model, comparisons: list[Comparison], signs: list[int]) 
         else:
             inside, others = comparison.members(values)
             rows = inside | others if comparison.names else np.ones(len(values), bool)
-            column = inside.astype(float) if comparison.names else values
+            columns = _weightings(model, name, inside, others) if comparison.names else [values]
             # Every comparison with the rest has the same cases, and so the same model of no difference.
             if (key := np.packbits(rows).tobytes()) not in tests:
                 tests.clear()
                 tests[key] = ScoreTest(data if rows.all() else data.rows(rows), prior_sd)
-            lean, p = tests[key](column[rows], np.diff(np.unique(column)).min())
+            tested = [tests[key](column[rows], _least_step(column, comparison)) for column in columns]
+            lean, p = min(tested, key=lambda one: (one[0] * sign <= 0, one[1]))
+            p = min(1.0, p * len(tested))  # Bonferroni's price for the choice
             p = float(f"{p:.2g}")  # all that the approximation supports, and more would be an equation in a small group
         agrees = lean * sign > 0
         return ExactCheck(allows=Verdict.of_p(p, agrees), test=test, p=p, agrees=agrees)

@@ -75,7 +75,7 @@ class _Evidence:
         return found, [max(pair) for pair in zip(corrected, with_imputed, strict=True)]
 
     def _p(self, posterior: PosteriorCheck, exact: ExactCheck) -> float:
-        """The exact test knows nothing of clusters or interactions. With either, the posterior's tail counts too."""
+        """The exact test models neither clusters nor interactions. With either, the posterior's tail counts too."""
         model, draws = self.fit.model, self.fit.posterior.draws[0].size
         tail = min(1.0, 2 * max(1 - posterior.certainty, 1 / draws))
         if not self.fit.guarded.applies(Safeguard.EXACT_TEST):

@@ -16,8 +16,8 @@ answer:
       {% set out = f.clusters_left_out %}
       {% if out and f.established %}
         {% if not out.holds %}
-          The finding does not hold without every cluster
-          {%- if out.weakest %}: without one of them, the {{ w.scale(f.contrast) }} is {{ w.ranged(out.weakest) }}
+          The finding fails once one particular cluster is left out
+          {%- if out.weakest %}: without it, the {{ w.scale(f.contrast) }} is {{ w.ranged(out.weakest) }}
           {%- endif %}.
         {% else %}
           With one cluster left out, the {{ w.scale(f.contrast) }} runs from {{ estimate(out.lowest) }} to
