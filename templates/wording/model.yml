@@ -15,8 +15,8 @@ probabilities:
   group: "{{ a.label_of(term) }}{{ ', where ' ~ w.where(a, held) if held }}"
   notes: >
     The reference case has every other yes/no variable at no and every number at its
-    centre{{ ", in a typical cluster" if a.details.clusters }}. The counts are of all cases in the cell, and their exact
-    interval says what they alone allow.
+    centre{{ ", in a typical cluster" if a.details.clusters }}. The counts are not of reference cases, but of
+    every case with the row's levels, whatever its other variables. The exact interval is for their raw rate.
 clusters:
   caption: How much the clusters differ, in {{ w.analysis(a) }}
   columns: [SD on the log odds scale, Median, 95% interval]
