@@ -24,9 +24,9 @@ class Kind:
 KINDS: dict[str, Kind] = {}
 
 
-def kind(effect, one_ratio=True, interactions=(), priors=None):
+def kind(effect, one_ratio=True, interactions=(), priors=None, among=KINDS):
     def register(make):
-        KINDS[make.__name__] = Kind(make, effect, one_ratio, interactions, priors or {})
+        among[make.__name__] = Kind(make, effect, one_ratio, interactions, priors or {})
         return make
 
     return register

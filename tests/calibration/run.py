@@ -8,7 +8,7 @@ from functools import partial
 from statistics import mean
 
 from calibration.kinds import KINDS
-from calibration.trial import trial
+from calibration.trial import EVERY_KIND, trial
 
 MOST_FALSE, MOST_FALSE_IN_A_KIND, MOST_CLEAR, LEAST_POWER, LEAST_COVERAGE = 0.05, 0.10, 0.015, 0.80, 0.90
 
@@ -25,7 +25,7 @@ class Rates:
 
 
 def measure(name, numbers, apply=map):
-    kind = KINDS[name]
+    kind = EVERY_KIND[name]
     null = list(apply(partial(trial, name, 0.0), numbers))
     real = list(apply(partial(trial, name, kind.effect), numbers)) if kind.effect else []
     return Rates(
@@ -36,7 +36,7 @@ def measure(name, numbers, apply=map):
     )
 
 
-def failures(found, overall):
+def failures(found):
     for name, rates in found.items():
         if rates.false > MOST_FALSE_IN_A_KIND:
             yield f"{name}: too many false findings"
@@ -44,24 +44,38 @@ def failures(found, overall):
             yield f"{name}: too little power"
         if rates.coverage is not None and rates.coverage < LEAST_COVERAGE:
             yield f"{name}: intervals cover too seldom"
-    if len(found) == len(KINDS) and (overall.false > MOST_FALSE or overall.clear > MOST_CLEAR):
+    if len(found) == len(KINDS) and (averaged(found).false > MOST_FALSE or averaged(found).clear > MOST_CLEAR):
         yield "overall: too many false findings"
+
+
+def tabulate(names, runs, pool):
+    print("| Kind | What is wrong | False findings | Clear ones | Power | Coverage |\n|---|---|---|---|---|---|")
+    found = {}
+    for name in names:
+        found[name] = measure(name, range(runs), pool.map)
+        print(f"| `{name}` | {EVERY_KIND[name].make.__doc__} | {found[name]} |", flush=True)
+    return found
+
+
+def averaged(found):
+    columns = zip(*(vars(rates).values() for rates in found.values()), strict=True)
+    return Rates(*(mean(known) if (known := [r for r in rates if r is not None]) else None for rates in columns))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", default=list(KINDS))
+    parser.add_argument("kinds", nargs="*", default=list(EVERY_KIND))
     parser.add_argument("--runs", type=int, default=200, help="data sets of each kind, with no effect and with one")
     given, found = parser.parse_args(), {}
-    print("| Kind | What is wrong | False findings | Of them clear | Power | Coverage |\n|---|---|---|---|---|---|")
+    if unknown := [name for name in given.kinds if name not in EVERY_KIND]:
+        parser.error(f"no kind is named {unknown[0]}. The kinds are {', '.join(EVERY_KIND)}")
     with ProcessPoolExecutor() as pool:
-        for name in given.kinds:
-            found[name] = measure(name, range(given.runs), pool.map)
-            print(f"| `{name}` | {KINDS[name].make.__doc__} | {found[name]} |", flush=True)
-    columns = zip(*(vars(rates).values() for rates in found.values()), strict=True)
-    overall = Rates(*(mean(known) if (known := [r for r in rates if r is not None]) else None for rates in columns))
-    print(f"| **Overall** | | {overall} |")
-    sys.exit("\n".join(failures(found, overall)) or 0)
+        if mended := [name for name in given.kinds if name in KINDS]:
+            found = tabulate(mended, given.runs, pool)
+            print(f"| **Overall** | | {averaged(found)} |\n")
+        if unmended := [name for name in given.kinds if name not in KINDS]:
+            tabulate(unmended, given.runs, pool)
+    sys.exit("\n".join(failures(found)) or 0)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from calibration.kinds import KINDS
+from calibration.unmended import UNMENDED
 
 from analysis.cases.selection import select_all
 from analysis.cases.source import load_source
@@ -20,6 +21,7 @@ from analysis.studies.regression import plan
 from analysis.study.loader import load_study
 
 DRAWS_PER_CHAIN = 125
+EVERY_KIND = KINDS | UNMENDED
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def declared(column):
 
 
 def study_of(name, effect, number, folder):
-    kind = KINDS[name]
+    kind = EVERY_KIND[name]
     cases = kind.make(np.random.default_rng([zlib.crc32(name.encode()), bool(effect), number]), effect)
     cases.to_csv(folder / "cases.csv", index=False)
     variables = [column for column in cases if column not in ("y", "cluster")]
@@ -70,7 +72,7 @@ def trial(name, effect, number):
     # Each comparison that involves the group with the effect, and the sign that the effect gives it.
     signs = [1 if one.names[:1] in ((), ("one",)) else -1 if "one" in one.names else 0 for one in fit.comparisons]
     covered = None
-    if KINDS[name].one_ratio:
+    if EVERY_KIND[name].one_ratio:
         index = next(index for index, one in enumerate(fit.comparisons) if set(one.names) <= {"one", "other"})
         lower, _, upper = fit.posterior[fit.contrast(fit.comparisons[index])].span
         covered = bool(lower <= np.exp(signs[index] * effect) <= upper)
