@@ -38,8 +38,8 @@ additions:
     cluster_gap: Clusters may differ in it
     smaller_rise: The stated rise is too large for its range
   notes: >
-    A term with a p-value was chosen because the cases show a need for it. A combination that is listed more than once involves a curve
-    or a step in one of its numbers.
+    A term with a p-value was chosen because the cases show a need for it. A combination that is listed more than once
+    involves a curve or a step in one of its numbers.
 curves:
   caption: >
     How the odds of the outcome change with “{{ a.label_of(name) }}”, in the guarded model of
