@@ -39,6 +39,8 @@ SELECTION_P = 0.01
 LEAST_LIKE_CASES = 3
 # Such a grouping is hard to explain, so it must also move the focus by this many SDs. Chance alone often moves it more.
 LEAST_LIKE_CASES_MOVE = 0.5
+# A control with at least this many levels, which average at most this many cases, gets a prior SD of at least this.
+SPARSE_LEVELS, SPARSE_LEVEL_CASES, SPARSE_CONTROL_SD = 10, 50, 5.0
 # The focus's prior is tightened once many controls would inflate its log odds ratio by this share.
 LEAST_INFLATION = 0.1
 # A number with this few values gets a free effect for each. One with more gets a spline, and may get steps.

@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis import policy
 from analysis.model import weighted
+from analysis.model.design import Term
 from analysis.model.encoders import Curve, Number
 from analysis.model.groups import BY_CLUSTER, GroupMean
 from analysis.model.inflation import offset_inflation
@@ -96,10 +97,16 @@ def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]
     return model, [] if per == number.per else [Addition(kind=Change.SMALLER_RISE, variables=[focus], value=per)]
 
 
+def _is_sparse(model: Model, term: Term) -> bool:
+    """Whether the term is a category of many small levels, each of which an ordinary prior would hold well back."""
+    levels = len(model.design.predictors[term.variables[0]].levels) if len(term.variables) == 1 else 0
+    return levels >= policy.SPARSE_LEVELS and model.trials.sum() <= policy.SPARSE_LEVEL_CASES * levels
+
+
 def _wider_priors(model: Model, focus: str) -> tuple[Model, list[Addition]]:
     terms, additions = [], []
     for term in model.design.terms:
-        floor = least_sd(model.design, term)
+        floor = policy.SPARSE_CONTROL_SD if _is_sparse(model, term) else least_sd(model.design, term)
         if focus not in term.variables and term.sd < _NEAR_ENOUGH * floor:
             term = replace(term, sd=float(f"{floor:.2g}"), group=None)
             additions.append(Addition(kind=Change.WIDER_PRIOR, variables=list(term.variables), value=term.sd))

@@ -301,3 +301,11 @@ def group_is_the_cluster(rng, effect):
     """The focus belongs to the trial, and 40 trials differ widely"""
     trial = np.arange(1200) // 30
     return table(rng, trial % 2, rng.normal(-1, 1, 40)[trial], effect, cluster=trial)
+
+
+@kind(0.8)
+def sparse_control(rng, effect):
+    """150 judges who differ widely are a control, with six cases each"""
+    judge = rng.integers(150, size=900)
+    harshness = rng.normal(0, 1.5, 150)[judge]
+    return table(rng, chance(rng, harshness), harshness - 0.5, effect, judge=np.char.add("judge ", judge.astype(str)))

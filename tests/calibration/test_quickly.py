@@ -11,7 +11,7 @@ from support import SIGMAS, finding
 
 import analysis
 
-SLOW = {"far_value", "between_clusters", "harsh_and_serious", "group_is_the_cluster"}
+SLOW = {"sparse_control", "far_value", "between_clusters", "harsh_and_serious", "group_is_the_cluster"}
 RUNS = {name: 3 if name in SLOW else 8 for name in KINDS}
 
 

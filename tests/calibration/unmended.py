@@ -42,14 +42,6 @@ def number_against_number(rng, effect):
     return table(rng, chance(rng, over - 1.25), over - 2, effect, bail=bail, income=income)
 
 
-@unmended()
-def sparse_control(rng, effect):
-    """150 judges who differ widely are a control, with six cases each"""
-    judge = rng.integers(150, size=900)
-    harshness = rng.normal(0, 1.5, 150)[judge]
-    return table(rng, chance(rng, harshness), harshness - 0.5, effect, judge=np.char.add("judge ", judge.astype(str)))
-
-
 @unmended(interactions=("group:court",))
 def borrowed_interaction(rng, effect):
     """Age acts more strongly in one court, and the study lets the focus interact with court"""

@@ -29,6 +29,7 @@ def additions(kind, folder):
         ("combination", "combination", ["armed", "record"]),
         ("small_scale", "wider_prior", ["level"]),
         ("tight_priors", "wider_prior", ["record"]),
+        ("sparse_control", "wider_prior", ["judge"]),
         ("threshold", "step", ["grams"]),
         ("skewed", "curve", ["amount"]),
         ("three_together", "combination", ["alone", "armed", "record"]),
