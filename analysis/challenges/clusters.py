@@ -12,7 +12,8 @@ import numpy as np
 from analysis.challenges.subject import Hearing, Margin, Subject
 from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.normal import Normal
-from analysis.estimates.sampling import refit
+from analysis.estimates.quantities import Quantity
+from analysis.estimates.sampling import side_by_side
 from analysis.estimates.summaries import Z_95
 from analysis.inference.likelihood import Array
 from analysis.progress import log
@@ -26,34 +27,49 @@ _SAFETY = 2  # times the approximation's largest error
 
 
 def answers(hearing: Hearing) -> list[ClustersAnswer | None]:
-    clusters = hearing.fit.model.clusters
-    applies = clusters is not None and clusters.count >= FEWEST_CLUSTERS
-    return [_answer(hearing.fit, one) if applies and one.finding.established else None for one in hearing.subjects]
+    fit, clusters = hearing.fit, hearing.fit.model.clusters
+    if clusters is None or clusters.count < FEWEST_CLUSTERS:
+        return [None] * len(hearing.subjects)
+    refits = _LeftOut(fit, [one.contrast for one in hearing.subjects if one.finding.established])
+    return [_answer(fit, one, refits) if one.finding.established else None for one in hearing.subjects]
 
 
-def _answer(fit: GuardedFit, subject: Subject) -> ClustersAnswer:
+class _LeftOut:
+    """One refit without a cluster serves every finding."""
+
+    def __init__(self, fit: GuardedFit, contrasts: list[Quantity]):
+        self._fit, self._contrasts = fit, contrasts
+        self._found: dict[int, dict[object, Figures]] = {}
+
+    def without(self, clusters: list[int], contrast: Quantity) -> dict[int, Figures]:
+        wanted = [cluster for cluster in dict.fromkeys(clusters) if cluster not in self._found]
+        self._found.update(zip(wanted, side_by_side(self._fit.model, self._refit, wanted), strict=True))
+        return {cluster: self._found[cluster][contrast.key] for cluster in clusters}
+
+    def _refit(self, cluster: int) -> dict[object, Figures]:
+        fit, model = self._fit, self._fit.model
+        assert model.clusters
+        log.info("%s: refitting without a cluster", fit.analysis)
+        others = model.subset(model.clusters.index != cluster)
+        found = fit.refits(self._contrasts)(fit.stream("cluster", str(cluster)), cases=others)
+        return {contrast.key: figures for contrast, figures in zip(self._contrasts, found, strict=True)}
+
+
+def _answer(fit: GuardedFit, subject: Subject, shared: _LeftOut) -> ClustersAnswer:
     model, sign = fit.model, subject.finding.sign
     assert model.clusters
     index, count = model.clusters.index, model.clusters.count
     estimates, margins = _predicted(fit, subject)
-    refits: dict[int, Figures] = {}
-
-    def leave_out(cluster: int) -> None:
-        log.info("%s: refitting without a cluster (%d so far)", fit.analysis, len(refits))
-        rng = fit.stream(*subject.comparison.names, "cluster", str(cluster))
-        (refits[cluster],) = refit(model.subset(index != cluster), [subject.contrast], rng)
-
     by_margin, by_estimate = np.argsort(margins), np.argsort(estimates)
     largest = np.argmax(np.bincount(index, model.trials))
     suspects = [*by_margin[:_FROM_EACH_END], *by_estimate[:_FROM_EACH_END], *by_estimate[-_FROM_EACH_END:], largest]
-    for cluster in dict.fromkeys(map(int, by_margin if count <= _ALL_REFITTED else suspects)):
-        leave_out(cluster)
+    refits = shared.without(list(map(int, by_margin if count <= _ALL_REFITTED else suspects)), subject.contrast)
     for cluster in (cluster for cluster in by_margin.tolist() if cluster not in refits):
         found = {one: Margin.of(figures, sign) for one, figures in refits.items()}
         error = max(abs(margin.value - margins[one]) for one, margin in found.items())
         if not all(margin.holds for margin in found.values()) or margins[cluster] > _SAFETY * error:
             break
-        leave_out(cluster)
+        refits |= shared.without([cluster], subject.contrast)
 
     ordered = sorted(refits.values(), key=lambda figures: figures.span[1])
     weakest = min(ordered, key=lambda figures: Margin.of(figures, sign).value)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from analysis.challenges.subject import Hearing
-from analysis.estimates.sampling import Variant, refit, side_by_side
+from analysis.estimates.sampling import Variant, side_by_side
 from analysis.model.encoders import Number
 from analysis.model.model import Model
 from analysis.progress import log
@@ -62,7 +62,7 @@ def _distinct_models(hearing: Hearing) -> Iterator[Fitted]:
         kind, name, dropped = reduction
         log.info("%s: refitting without %s", fit.analysis, name or "controls")
         rng = fit.stream("without", *sorted(dropped))
-        return kind, name, fit.model, [*refit(fit.model, differences, rng, Variant(without=dropped))]
+        return kind, name, fit.model, [*fit.refits(differences)(rng, Variant(without=dropped))]
 
     yield from side_by_side(fit.model, reduced, distinct)
 

@@ -1,13 +1,14 @@
 """‘Your prior did it’: refits under other priors, and the prior SD at which a finding tips."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from analysis.challenges.subject import Hearing, Margin, Subject, sign_of
 from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.quantities import Quantity
-from analysis.estimates.sampling import Variant, affordable_length, refit, side_by_side
+from analysis.estimates.sampling import Refits, Variant, affordable_length, side_by_side
 from analysis.inference.interpolation import monotone_cubic
 from analysis.inference.likelihood import Array
 from analysis.model.design import Design, Term
@@ -52,7 +53,7 @@ def answers(hearing: Hearing) -> list[PriorAnswer]:
         subject.finding.established or (one is not subject.contrast and subject.finding.varies)
         for subject, one in entries
     ]
-    tight = refit(fit.model, contrasts, fit.stream("tighter"), Variant(tighter_priors(design, fit.model.focus)))
+    tight = fit.refits(contrasts)(fit.stream("tighter"), Variant(tighter_priors(design, fit.model.focus)))
     stated = next(term.sd for term in design.terms if term.variables == (fit.focus,))
     ladder = _Ladder(fit, contrasts)
     ladder.descend([index for index, wanted in enumerate(defended) if wanted])
@@ -80,18 +81,23 @@ class _Ladder:
     """Full refits with the focus's prior SDs multiplied by 2 to the power of each rung."""
 
     def __init__(self, fit: GuardedFit, contrasts: list[Quantity]):
-        self._fit, self._contrasts = fit, contrasts
+        self._fit = fit
         self.fits: dict[float, list[Figures]] = {0: [fit.posterior[contrast] for contrast in contrasts]}
+        self._refits: dict[float, Refits] = {0: fit.refits(contrasts)}
         self._thorough: set[float] = {0}
+        self._can_lengthen = affordable_length(fit.model, thorough=True) > affordable_length(fit.model)
 
     def _refit_at(self, *rungs: float, thorough: bool = False) -> None:
         model, done = self._fit.model, self._thorough if thorough else self.fits
         wanted = [rung for rung in rungs if rung not in done]
 
+        # Each rung warms up from the nearest that has been fitted.
+        self._refits |= {rung: replace(self._refits[min(self.fits, key=lambda r: abs(r - rung))]) for rung in wanted}
+
         def at_rung(rung: float) -> list[Figures]:
             prior_sd = model.design.prior_sd * np.where(model.design.involving(self._fit.focus), 2.0**rung, 1)
             rng, length = self._fit.stream("prior", f"{rung:g}"), affordable_length(model, thorough)
-            return refit(model, self._contrasts, rng, Variant(prior_sd), length)
+            return self._refits[rung](rng, Variant(prior_sd), length)
 
         self.fits.update(zip(wanted, side_by_side(model, at_rung, wanted), strict=True))
         if thorough:
@@ -118,7 +124,7 @@ class _Ladder:
                 crossing = self._crossing(index) or crossing
                 point = self.tipping_point(index, 1)
                 rough = point.error_of("estimate") > _WANTED_ERROR * (point.estimate or 0)
-                if rough and len(self._thorough) < _MOST_THOROUGH:
+                if rough and self._can_lengthen and len(self._thorough) < _MOST_THOROUGH:
                     self._refit_at(crossing, crossing + 0.5, thorough=True)
 
     def tipping_point(self, index: int, stated: float, defended: bool = True) -> Figures:

@@ -14,7 +14,7 @@ from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.normal import Normal
 from analysis.estimates.posterior import Posterior
 from analysis.estimates.quantities import Quantity
-from analysis.estimates.sampling import Variant, refit
+from analysis.estimates.sampling import Variant
 from analysis.estimates.summaries import Z_95
 from analysis.inference.likelihood import NEWTON_STEPS, Array
 from analysis.progress import log
@@ -48,6 +48,7 @@ def _answer(fit: GuardedFit, subject: Subject) -> RecodingAnswer:
         return RecodingAnswer(outcomes=Figures(quantity=Kind.RECODED_CASES, estimate=0).because(reason), refit=None)
     log.info("%s: searching for influential cases", fit.analysis)
     path, bracket, count = _Path(fit.posterior, contrast, sign), _Bracket(sign), 0
+    refits = fit.refits([contrast])
     for attempt in range(_MOST_ROUNDS):
         # Each refit shows how far off the approximation is there, and the next guess allows for it.
         target = path.margin_at(count) - margin.value - _OVERSHOOT
@@ -55,7 +56,7 @@ def _answer(fit: GuardedFit, subject: Subject) -> RecodingAnswer:
         if bracket.closed or count <= bracket.too_few:
             break
         rng = fit.stream(*subject.comparison.names, "recoded", str(count))
-        (figures,) = refit(fit.model, [contrast], rng, Variant(events=path.events_after(count)))
+        (figures,) = refits(rng, Variant(events=path.events_after(count)))
         margin = Margin.of(figures, sign)
         bracket.narrow(count, figures)
     if bracket.refit is None:

@@ -12,7 +12,6 @@ from scipy.special import expit
 from analysis.challenges.subject import Hearing, Margin, Subject, sign_of
 from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.posterior import stream
-from analysis.estimates.sampling import refit
 from analysis.inference.counts import Group
 from analysis.inference.likelihood import Array
 from analysis.model import weighted
@@ -89,10 +88,12 @@ def _placements(fit: GuardedFit, subject: Subject, unknown: Rows) -> list[Placem
         filled = HotDeck(fit.model, fit.focus, incomplete, beta, fixed).average()
         base = base.with_rows(filled.values, filled.counts * filled.outcome, filled.counts)
 
+    refits = fit.refits([subject.contrast])
+
     def place(share: float) -> Placement:
         counts = share * placed.counts
         model = base.with_rows(placed.values, counts * placed.outcome, counts) if share else base
-        figures = fit.posterior[subject.contrast] if model is fit.model else refit(model, [subject.contrast], rng)[0]
+        figures = fit.posterior[subject.contrast] if model is fit.model else refits(rng, cases=model)[0]
         return Placement(share=share, figures=figures, holds=Margin.of(figures, sign).holds)
 
     found = [place(0), place(1)]

@@ -18,6 +18,8 @@ from analysis.results.schema.estimates import Figures
 RATE_WORK = 1_500_000_000
 FEWEST_RATE_DRAWS = 64
 
+ClusterSDs = dict[str, Array]  # draws shaped (chain, draw), by what varies
+
 
 def stream(seed: int, *keys: str) -> np.random.Generator:
     """Random numbers that depend on the seed and the keys alone, so that no result shifts another."""
@@ -46,9 +48,8 @@ class Posterior:
         return self.draws.parameters.mean(axis=(1, 2), dtype=float)
 
     @property
-    def cluster_sds(self) -> dict[str, Array]:
-        names = ["intercept", *self.model.varying] if self.model.clusters else []
-        return dict(zip(names, self.draws.cluster_sds, strict=True))
+    def cluster_sds(self) -> ClusterSDs:
+        return dict(zip(self.model.cluster_sd_names, self.draws.cluster_sds, strict=True))
 
     @property
     def median_cluster_sds(self) -> Array:

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from analysis.inference.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Matrix, compacted, distinct_rows, row_blocks, row_variances, summed
+from analysis.inference.products import MostlySparse
 from analysis.inference.subsample import systematic
 from analysis.model.design import Design
 from analysis.model.encoders import Number
@@ -142,9 +143,9 @@ class Rates:
         for level in range(self.levels):
             for dense, shares in self._blocks(level):
                 X = compacted(dense)
-                offset, rounded, weights = (X @ centre).astype(dtype), X.astype(dtype), shares.astype(dtype)
+                offset, weights = (X @ centre).astype(dtype), shares.astype(dtype)
                 for rows in row_blocks(len(shares), _POINTS_AT_ONCE // (8 if sparse.issparse(X) else 2)):
-                    block = rounded[rows]
+                    block = MostlySparse(X[rows], dtype) if sparse.issparse(X) else X[rows].astype(dtype)
                     for columns, chunk in chunks:
                         against = block @ chunk
                         against -= offset[rows, None]

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.errors import CheckFailed
-from analysis.estimates.posterior import Posterior
+from analysis.estimates.posterior import ClusterSDs, Posterior
 from analysis.estimates.quantities import Quantity
 from analysis.estimates.shortcut import Shortcut
 from analysis.estimates.summaries import Mixing, from_draws
 from analysis.inference import diagnostics
-from analysis.inference.clusters import ClusterSampler
+from analysis.inference.cluster_sampler import ClusterSampler
 from analysis.inference.cores import Item, Result, map_in_parallel
 from analysis.inference.diagnostics import Draw, Draws
 from analysis.inference.hamiltonian import CHAINS
@@ -26,6 +26,7 @@ from analysis.results.schema.kinds import Kind
 
 _QUANTITY_ESS = 5_000
 _LEAST_REFIT_ESS = 150
+_MANY_ROWS = 100_000
 
 # A model's work is counted in rows of a model of ordinary width without clusters.
 _ORDINARY_WIDTH = 50
@@ -42,10 +43,14 @@ _WORTH_THREADS = 2_000
 _THOROUGH_REFITS = ((200, 12), (2_000, 4))
 
 
-def _exact_source(model: Model, prior_sd: Array, rng: np.random.Generator) -> tuple[Draw, dict[str, object]]:
+def _exact_source(
+    model: Model, prior_sd: Array, rng: np.random.Generator, near: ClusterSDs | None
+) -> tuple[Draw, dict[str, object]]:
     """A warmed-up source of draws, and its settings."""
     if model.clusters:
-        clustered = ClusterSampler(model.data, model.effects(model.values), model.clusters, prior_sd, rng)
+        names = model.cluster_sd_names
+        sds = np.array([near[name] for name in names]) if near and near.keys() >= set(names) else None
+        clustered = ClusterSampler(model.data, model.effects(model.values), model.clusters, prior_sd, rng, sds)
         return clustered.draw, clustered.settings
     plain = LogisticSampler(model.data, prior_sd, rng)
     return lambda length, thin: Draws.without_clusters(plain.draw(length, thin)), plain.settings
@@ -79,6 +84,7 @@ def _run(
     per_chain: Callable[[Model], int],
     shortfall: Callable[[Posterior], float],
     rng: np.random.Generator,
+    near: ClusterSDs | None,
 ) -> Run:
     """Sample until the `shortfall` is at most 1: by way of a subsample if that passes its check, or else exactly."""
 
@@ -102,12 +108,18 @@ def _run(
                 if found := check(posterior.draws):
                     return posterior.marked(found.error), thin, settings | {"subsample": found}
     model = variant.of(model)
-    draw, settings = _exact_source(model, model.design.prior_sd if variant.prior_sd is None else variant.prior_sd, rng)
+    prior_sd = model.design.prior_sd if variant.prior_sd is None else variant.prior_sd
+    draw, settings = _exact_source(model, prior_sd, rng, near)
     return *until_enough(model, draw), settings
 
 
-def fit_in_full(model: Model, quantities: list[Quantity], rng: np.random.Generator) -> tuple[Posterior, Diagnostics]:
-    """Sample until the coefficients and every one of these quantities pass their checks."""
+def fit_in_full(
+    model: Model, quantities: list[Quantity], rng: np.random.Generator, near: ClusterSDs | None = None
+) -> tuple[Posterior, Diagnostics]:
+    """Sample until the coefficients and every one of these quantities pass their checks.
+
+    The clusters' SDs from a model that is `near` this one shorten the warm-up.
+    """
     passed: list[tuple[diagnostics.Convergence, list[Mixing]]] = []
 
     def shortfall(posterior: Posterior) -> float:
@@ -123,7 +135,7 @@ def fit_in_full(model: Model, quantities: list[Quantity], rng: np.random.Generat
             for one in mixing
         )
 
-    posterior, thin, settings = _run(model, AS_IT_IS, _full_length, shortfall, rng)
+    posterior, thin, settings = _run(model, AS_IT_IS, _full_length, shortfall, rng, near)
     checked, mixing = passed[0]
     return posterior, Diagnostics(
         chains=CHAINS,
@@ -140,14 +152,19 @@ def fit_in_full(model: Model, quantities: list[Quantity], rng: np.random.Generat
 
 
 def _full_length(model: Model) -> int:
-    return 500 if len(model.trials) < 100_000 else 250
+    """The draws a chain that come before the first check of convergence."""
+    return 250 if len(model.trials) >= _MANY_ROWS or _work(model) > _SHORT_REFITS[0][0] else 500
+
+
+def _work(model: Model) -> int:
+    width = model.design.width
+    work = (len(model.trials) + _ROWS_PER_COLUMN * width) * max(1, width // _ORDINARY_WIDTH)
+    return work * (_CLUSTER_COST if model.clusters else 1)
 
 
 def affordable_length(model: Model, thorough: bool = False) -> int:
     """The draws a chain that keep a refit quick. A `thorough` one of a small model takes many more."""
-    width = model.design.width
-    work = (len(model.trials) + _ROWS_PER_COLUMN * width) * max(1, width // _ORDINARY_WIDTH)
-    work *= _CLUSTER_COST if model.clusters else 1
+    work = _work(model)
     usual = min(_MOST_DRAWS, max(_FEWEST_DRAWS, _REFIT_WORK // work))
     length = next((draws for above, draws in _SHORT_REFITS if work > above), usual)
     return length * next((factor for below, factor in _THOROUGH_REFITS if thorough and work < below), 1)
@@ -159,6 +176,7 @@ def fit_briefly(
     rng: np.random.Generator,
     variant: Variant = AS_IT_IS,
     per_chain: int | None = None,
+    near: ClusterSDs | None = None,
 ) -> Posterior:
     """A fresh fit, with as many draws as its size allows, checked on the quantities asked for."""
 
@@ -169,7 +187,7 @@ def fit_briefly(
         wanted = max(_LEAST_REFIT_ESS, length(posterior.model) * CHAINS / 12)
         return wanted / min(one.ess for one in posterior.mixing(quantities))
 
-    return _run(model, variant, length, shortfall, rng)[0]
+    return _run(model, variant, length, shortfall, rng, near)[0]
 
 
 def refit(
@@ -181,6 +199,27 @@ def refit(
 ) -> list[Figures]:
     posterior = fit_briefly(model, quantities, rng, variant, per_chain)
     return [posterior[quantity] for quantity in quantities]
+
+
+@dataclass
+class Refits:
+    """A series of brief fits, each of which warms up from the clusters' SDs of the one before. One thread's own."""
+
+    model: Model
+    quantities: list[Quantity]
+    near: ClusterSDs
+
+    def __call__(
+        self,
+        rng: np.random.Generator,
+        variant: Variant = AS_IT_IS,
+        per_chain: int | None = None,
+        cases: Model | None = None,
+    ) -> list[Figures]:
+        """Of a variant of the model, or of the model with other `cases`."""
+        posterior = fit_briefly(cases or self.model, self.quantities, rng, variant, per_chain, self.near)
+        self.near = posterior.cluster_sds
+        return [posterior[quantity] for quantity in self.quantities]
 
 
 def side_by_side(model: Model, work: Callable[[Item], Result], items: list[Item]) -> list[Result]:

@@ -15,6 +15,7 @@ from scipy.special import expit
 
 from analysis.inference.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Binomial, Matrix, compacted, row_blocks
+from analysis.inference.products import MostlySparse, blocks_for_products
 
 # The SD of the error in the log density up to which single precision is used.
 PRECISION_TOLERANCE = 0.02
@@ -47,7 +48,7 @@ class BatchLikelihood:
         self._blocks: list[Block] = []
         self._linear = np.zeros(len(centre) if scale is None else scale.shape[1])
         self._quadratic: Array | None = None
-        for rows in row_blocks(self.rows, _TYPICAL_POINTS // (4 if sparse.issparse(data.X) else 1)):
+        for rows in blocks_for_products(data.X, _TYPICAL_POINTS):
             signed = data.X[rows] * signs[rows]
             block = signed if scale is None else signed @ scale
             self._linear += events[rows] @ block
@@ -55,8 +56,8 @@ class BatchLikelihood:
             parts = [block, (signed @ centre)[:, None]]
             trials = data.trials[rows].astype(self.dtype)
             if sparse.issparse(block):
-                forward = sparse.hstack(parts, format="csr").astype(self.dtype)
-                backward = sparse.csr_array((block * trials[:, None]).T).astype(self.dtype)
+                forward: Matrix = MostlySparse(sparse.hstack(parts, format="csr"), self.dtype)
+                backward = forward.weighted_transpose(trials)
             else:
                 forward = np.hstack(parts, dtype=self.dtype)
                 backward = forward[:, :-1].T * trials if (trials != 1).any() else forward[:, :-1].T
@@ -99,10 +100,11 @@ class BatchLikelihood:
             loss, slope = loss + more, slope + further if gradient else None
         else:
             loss, slope = self._losses(self._blocks, scaled, value, gradient)
-        if gradient and self._scale is not None:
-            slope = self._scale.T @ slope
+        if gradient:
+            slope = slope[: len(scaled) - 1] if self._scale is None else self._scale.T @ slope[:-1]
         if self._quadratic is None:
-            return self._linear @ z - loss, self._linear[:, None] - slope if gradient else z
+            height = self._linear @ z - loss if value else loss
+            return height, np.subtract(self._linear.astype(self.dtype)[:, None], slope, out=slope) if gradient else z
         bent = self._quadratic @ padded
         height = np.einsum("ij,ij->j", padded, bent) / 2 - loss if value else loss
         return height, bent[:-1] - slope if gradient else z

@@ -34,6 +34,8 @@ def _threads(purpose: str, process: int) -> ThreadPoolExecutor:
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
+    # Once it has seen a block this large freed, glibc keeps smaller ones for reuse, instead of mapping each afresh.
+    bytes(30_000_000)
     with _controller().limit(limits=1, user_api="blas"):
         yield
 

@@ -19,6 +19,7 @@ from analysis.inference.likelihood import Array
 CHAINS = 64
 MOST_STEPS = 32
 _NOISE_AT_ONCE = 60_000
+_LONGEST_SUM = 1_024
 QUARTER_TURN = math.pi / 2
 
 # (z, value wanted, gradient wanted) -> (r, its gradient)
@@ -45,8 +46,16 @@ def retuned(steps: int, acceptance: float) -> int:
     return min(MOST_STEPS, max(1, math.ceil(steps * factor - 0.15)))
 
 
+def products(left: Array, right: Array) -> Array:
+    """Of each pair of columns. Long ones are summed in parts, lest single precision lose the digits that count."""
+    if len(left) <= _LONGEST_SUM:
+        return np.einsum("ij,ij->j", left, right)
+    parts = (slice(start, start + _LONGEST_SUM) for start in range(0, len(left), _LONGEST_SUM))
+    return np.sum([products(left[part], right[part]) for part in parts], axis=0, dtype=float)
+
+
 def squares(matrix: Array) -> Array:
-    return np.einsum("ij,ij->j", matrix, matrix)
+    return products(matrix, matrix)
 
 
 @cache

@@ -75,6 +75,10 @@ class Model:
         return Clusters(index, len(present), np.repeat(np.arange(len(sizes)), sizes))
 
     @property
+    def cluster_sd_names(self) -> list[str]:
+        return ["intercept", *self.varying] if self.clusters else []
+
+    @property
     def parameters(self) -> int:
         """How many coefficients and cluster effects there are."""
         return self.design.width + (self.clusters.count * len(self.clusters.scales) if self.clusters else 0)

@@ -17,7 +17,7 @@ import yaml
 from arviz_stats.base import array_stats
 
 import analysis
-from analysis.inference.clusters import ClusterSampler
+from analysis.inference.cluster_sampler import ClusterSampler
 from analysis.inference.cores import single_threaded_blas
 from analysis.inference.diagnostics import diagnose
 from analysis.inference.likelihood import Binomial, collapse

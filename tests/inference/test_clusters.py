@@ -3,7 +3,8 @@ import pytest
 from scipy import integrate, special, stats
 from support import SIGMAS
 
-from analysis.inference.clusters import Clusters, ClusterSampler
+from analysis.inference.cluster_sampler import ClusterSampler
+from analysis.inference.clusters import Clusters
 from analysis.inference.diagnostics import error_of_mean
 from analysis.inference.likelihood import Binomial
 from analysis.inference.lone import draw_sums, integrated

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.estimates.findings.comparisons import Comparison
 from analysis.estimates.posterior import Posterior, stream
 from analysis.estimates.quantities import Quantity, adjusted_rates, level_pairs, odds_ratios, rate_contrasts
-from analysis.estimates.sampling import fit_in_full
+from analysis.estimates.sampling import Refits, fit_in_full
 from analysis.estimates.summaries import from_draws
 from analysis.inference.exact import rate_limits
 from analysis.model import weighted
@@ -56,7 +56,8 @@ class GuardedFit:
         diagnostics = None
         if guarded.additions:
             rng = stream(seed, analysis, "guarded", guarded.focus)
-            posterior, diagnostics = fit_in_full(guarded.model, guarded_quantities(guarded, comparisons), rng)
+            quantities = guarded_quantities(guarded, comparisons)
+            posterior, diagnostics = fit_in_full(guarded.model, quantities, rng, stated.cluster_sds)
         else:
             posterior = (
                 stated
@@ -75,6 +76,9 @@ class GuardedFit:
 
     def stream(self, *keys: str) -> np.random.Generator:
         return stream(self.seed, self.analysis, self.focus, *keys)
+
+    def refits(self, quantities: list[Quantity]) -> Refits:
+        return Refits(self.model, quantities, self.posterior.cluster_sds)
 
     def contrast(self, comparison: Comparison) -> Quantity:
         return comparison.contrast(self.model.design, self.guarded.typical)
