@@ -115,7 +115,10 @@ def compacted(X: Matrix) -> Matrix:
     """As a sparse matrix, if it is wide and nearly all zeros, as a category of many levels makes it."""
     if sparse.issparse(X) or X.shape[1] < _WIDE or np.count_nonzero(X[:: 1 + len(X) // 64], 1).mean() > X.shape[1] / 25:
         return X
-    return sparse.csr_array(X != 0).multiply(X).tocsr()
+    present = X != 0
+    starts = np.append(0, np.cumsum(np.count_nonzero(present, axis=1)))
+    rows, columns = np.divmod(np.flatnonzero(present), X.shape[1])
+    return sparse.csr_array((X[rows, columns], columns, starts), shape=X.shape)
 
 
 def _gram_width(X: Array) -> int:
@@ -135,15 +138,15 @@ def weighted_gram(X: Matrix, weights: Array) -> Matrix:
     return summed(lambda rows: (_gram(X[rows], weights[rows]),), len(X), _gram_width(X))[0]
 
 
-def row_variances(X: Array, root: Array) -> Array:
+def row_variances(X: Matrix, root: Array) -> Array:
     """The variance of each row's linear predictor, if `root` is a root of the coefficients' covariance."""
-    variances = np.empty(len(X))
+    variances = np.empty(X.shape[0])
 
     def fill(rows: slice) -> None:
         whitened = X[rows] @ root
         variances[rows] = np.einsum("ij,ij->i", whitened, whitened)
 
-    for_each_block(fill, len(X), _gram_width(X))
+    for_each_block(fill, X.shape[0], _gram_width(X))
     return variances
 
 

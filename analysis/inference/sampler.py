@@ -9,13 +9,30 @@ from numpy.typing import ArrayLike
 from analysis.errors import CheckFailed, InputError
 from analysis.inference.batch import checked_likelihood
 from analysis.inference.cores import single_threaded_blas, start_in_background
-from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, momenta, replacements, retuned, squares
-from analysis.inference.likelihood import Array, Binomial, Tilt, collapse, covariance_root, find_mode, row_blocks
+from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, momenta, replacements, retuned
+from analysis.inference.likelihood import (
+    Array,
+    Binomial,
+    Tilt,
+    collapse,
+    compacted,
+    covariance_root,
+    find_mode,
+    row_variances,
+)
 from analysis.inference.subspace import Identified, identify
+from analysis.inference.variational import refined
 
 _WARM_UP_ROUNDS = 25
 # A mean gradient above this, in units of the positions' SD, is no sampling error.
 _STEADY_GRADIENT = 0.4
+# While no row's η has a posterior SD above this, quadrature whitens as well as the chains can. They take long to learn
+# a wide model's shape, so there it is tried further out.
+_TAME, _TAME_IF_WIDE, _WIDE = 1.0, 6.0, 100
+_BARELY_CURVED = 0.5  # one step of it then suffices
+_TRIALS, _TRIAL_LENGTH = 4, 8
+# Each pair bounds the SD of the chains' log weights, and that of any row's η.
+_NEARLY_GAUSSIAN = ((0.35, 0.3), (0.15, 0.5))
 
 
 class Whitened:
@@ -64,24 +81,34 @@ class Round:
         return self.positions.mean(axis=1) + axes @ np.clip(correction, -noise, noise), scale
 
 
+def _row_sds(model: Identified, scale: Array) -> Array:
+    return np.sqrt(row_variances(model.data.X, scale))
+
+
 class LogisticSampler:
     """Warms up when made. Each call of `draw` then gives fresh draws, shaped (column, chain, draw)."""
 
     @np.errstate(all="ignore")
     def __init__(self, data: Binomial, prior_sd: Array, rng: np.random.Generator, tilt: Tilt | None = None):
         self._rng = rng
-        self._model = model = identify(data, prior_sd, tilt)
+        self._model = model = identify(data.with_matrix(compacted(data.X)), prior_sd, tilt)
         mode = find_mode(model.data, model.precision, model.start, tolerance=0.02, slope=model.slope)
-        scale = covariance_root(mode.information + model.precision)
+        centre, scale = mode.beta, covariance_root(mode.information + model.precision)
+        row_sds = _row_sds(model, scale)
+        is_tame = row_sds.max() < (_TAME_IF_WIDE if len(scale) > _WIDE else _TAME)
+        if is_tame:
+            centre, scale = refined(model, centre, row_sds)
+            if row_sds.max() > _BARELY_CURVED:
+                centre, scale = refined(model, centre, _row_sds(model, scale))
         z = rng.standard_normal((len(scale), CHAINS))
-        self._target = Whitened(model, mode.beta, scale, z)
+        self._target = Whitened(model, centre, scale, z)
         self._state = self._target.state_at(z)
         if not (possible := np.isfinite(self._state.value + self._state.gradient.sum(axis=0))).all():
             self._state = self._target.state_at(z * possible)  # a start beyond a wall goes back to the mode
-        self.steps = 0 if self._nearly_gaussian() else 2
+        self.steps = 0 if self._nearly_gaussian(row_sds) else 2
         if self.steps == 0:
             self._explore(4)
-        else:
+        elif not (is_tame and self._mixes_as_whitened()):
             self._warm_up()
 
     @property
@@ -89,16 +116,25 @@ class LogisticSampler:
         precision = "single" if self._target.remainder.single else "double"
         return {"steps": self.steps, "precision": precision}
 
-    def _nearly_gaussian(self) -> bool:
+    def _nearly_gaussian(self, row_sds: Array) -> bool:
         """Whether independent Gaussian proposals are efficient and can reach the tails.
 
-        A case's curvature changes by at most a factor exp|Δη|. So if no η has a posterior SD above 0.3,
-        no direction can hide a long tail that the chains' log weights have not yet shown.
+        A case's curvature changes by at most a factor exp|Δη|. So if no η has a large posterior SD, no direction can
+        hide a long tail that the chains' log weights have not yet shown.
         """
-        X, scale = self._model.data.X, self._target.scale
-        return bool(np.std(self._state.value) < 0.35) and all(
-            squares((X[rows] @ scale).T).max() < 0.3**2 for rows in row_blocks(*X.shape)
-        )
+        return any(np.std(self._state.value) < spread and row_sds.max() < sd for spread, sd in _NEARLY_GAUSSIAN)
+
+    def _mixes_as_whitened(self) -> bool:
+        """Tune the steps alone. Do the chains then forget their start, and stay near the standard normal?"""
+        self.steps += bool(np.std(self._state.value) > 1)
+        for _ in range(_TRIALS):
+            start, seen = self._state.z, self._explore(_TRIAL_LENGTH)
+            self.steps = max(self.steps, retuned(self.steps, seen.acceptance))
+            memory = np.mean(start * self._state.z, axis=1) - start.mean(axis=1) * self._state.z.mean(axis=1)
+            is_standard = np.abs([seen.positions.mean(axis=1), np.log(seen.positions.std(axis=1))]).max() < 0.5
+            if seen.acceptance > 0.7 and memory.max() < 0.7 and is_standard:
+                return True
+        return False
 
     def _explore(self, iterations: int) -> Round:
         state, rejections = self._state, np.zeros(CHAINS, int)
@@ -130,7 +166,7 @@ class LogisticSampler:
             del self._target  # its copy of the data need not outlive the making of the next
             self._target = Whitened(self._model, centre, scale, z)
             self._state = self._target.state_at(z)
-            if self._nearly_gaussian():
+            if self._nearly_gaussian(_row_sds(self._model, scale)):
                 self.steps = 0
                 break
             self.steps = steps

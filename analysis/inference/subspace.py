@@ -8,9 +8,9 @@ N(0, AVAᵀ), and given γ the rest of β keeps its Gaussian prior. So only γ n
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
-from analysis.inference.likelihood import Array, Binomial, Tilt, row_blocks
+from analysis.inference.likelihood import Array, Binomial, Matrix, Tilt, row_blocks
 
 _TOLERANCE = 1e-9
 
@@ -28,8 +28,10 @@ class Subspace:
     def dependent(self) -> Array:
         return np.setdiff1d(np.arange(self.combination.shape[1]), self.basis)
 
-    def restrict(self, X: Array) -> Array:
-        return X if self.rank == X.shape[1] else X[:, self.basis]
+    def restrict(self, X: Matrix) -> Matrix:
+        if self.rank == X.shape[1]:
+            return X
+        return X[:, self.basis] if sparse.issparse(X) else X.take(self.basis, axis=1)
 
     def unseen(self, rows: Array) -> Array:
         """The part of each row outside the row space of X: all zero when its contrast is estimable."""
@@ -40,8 +42,8 @@ class Subspace:
         return np.where(np.abs(excess) > rounding, excess, 0.0)
 
 
-def row_space(X: Array) -> Subspace:
-    gram = X.T @ X
+def row_space(X: Matrix) -> Subspace:
+    gram = (X.T @ X).toarray() if sparse.issparse(X) else X.T @ X
     norms = np.sqrt(np.diag(gram))
     norms[norms == 0] = 1
     gram = gram / norms / norms[:, None]
@@ -55,7 +57,7 @@ def row_space(X: Array) -> Subspace:
         # The Gram matrix squares the condition number, so each dependence is confirmed on X itself.
         null = np.zeros((len(gram), len(others)))
         null[basis], null[others] = combination[np.ix_(basis, others)], -np.eye(len(others))
-        misfit = sum(((X[rows] @ null) ** 2).sum(axis=0) for rows in row_blocks(*X.shape))
+        misfit = sum(((X[rows] @ null) ** 2).sum(axis=0) for rows in row_blocks(X.shape[0], min(X.shape[1], 64)))
         independent = others[np.sqrt(misfit) > _TOLERANCE * norms[others]]
         combination[np.ix_(basis, independent)] = 0
         basis = np.concatenate([basis, independent])
