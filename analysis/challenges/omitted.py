@@ -48,16 +48,14 @@ def covariate_strengths(model: Model, comparison: Comparison) -> list[Covariate]
     if not comparison.names:
         return []
     groups, strengths = comparison.members(model.values[comparison.variable]), []
+    by_group = [[counts * group for group in groups] for counts in (model.trials, model.events)]
     for name, predictor in model.design.predictors.items():
         if name == comparison.variable:
             continue
         values = model.values[name]
         splits = values if predictor.levels else (values > weighted.median(values, model.trials)).astype(int)
         size = len(predictor.levels) or 2
-        cases, events = (
-            np.array([np.bincount(splits, counts * group, size) for group in groups])
-            for counts in (model.trials, model.events)
-        )
+        cases, events = (np.array([np.bincount(splits, one, size) for one in counts]) for counts in by_group)
         if options := [found for level in range(size) if (found := _strength(name, cases, events, level))]:
             strengths.append(max(options, key=lambda option: option.bias))
     return sorted(strengths, key=lambda strength: -strength.bias)

@@ -24,12 +24,15 @@ def answer(fit: GuardedFit) -> OverlapAnswer | None:
         for counts in (model.trials, model.events)
     )
     X, precision, total = controls.matrix(model.values, len(group)), np.diag(controls.prior_sd**-2), model.trials.sum()
-    extrapolated = []
+    extrapolated, log_odds = [], np.empty(0)
     for index, level in enumerate(predictor.levels):
         members = model.trials * (group == index)
-        propensity = expit(X @ find_mode(Binomial(X, members, model.trials), precision, tolerance=0.01).beta)
+        if index and len(predictor.levels) == 2:
+            log_odds = -log_odds
+        else:
+            log_odds = X @ find_mode(Binomial(X, members, model.trials), precision, tolerance=0.01).beta
         rare = min(policy.RARE_CHANCE, members.sum() / total / 4)
         extrapolated.append(
-            Extrapolation(level=level, threshold=rare, share=model.trials @ (propensity < rare) / total)
+            Extrapolation(level=level, threshold=rare, share=model.trials @ (expit(log_odds) < rare) / total)
         )
     return OverlapAnswer.of(cases, events, extrapolated)

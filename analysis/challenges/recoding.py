@@ -23,10 +23,10 @@ from analysis.results.schema.estimates import Figures, Reason
 from analysis.results.schema.kinds import Kind
 
 _MOST_ROUNDS = 200
-# With more rows than this, one Newton step follows the mode closely enough to guide the search.
+# With more rows than this, one Newton step follows the mode closely enough to guide the search, in longer strides.
 _ALL_BUT_QUADRATIC = 100_000
 # Influences change as outcomes are recoded, so a round goes only this share of the way, or this many SDs.
-_STRIDE, _LEAST_STRIDE = 0.3, 0.2
+_STRIDE, _LONG_STRIDE, _LEAST_STRIDE = 0.3, 0.8, 0.2
 # After this many refits the approximation has shown that it cannot be trusted, and the search bisects.
 _GUIDED_REFITS = 6
 # A guess aims this many SDs past no effect, so that its refit is likelier to confirm it than not.
@@ -138,7 +138,8 @@ class _Path:
         order = np.flatnonzero(spare)
         if not len(order) or len(self._counts) > _MOST_ROUNDS:
             return False
-        wanted, each = self._sd * max(_STRIDE * self._margins[-1], _LEAST_STRIDE), np.abs(harm[order])
+        stride = _LONG_STRIDE if len(self._events) > _ALL_BUT_QUADRATIC else _STRIDE
+        wanted, each = self._sd * max(stride * self._margins[-1], _LEAST_STRIDE), np.abs(harm[order])
         # Only the rows that could be reached are put in order.
         falling = np.sort(each)[::-1]
         order = order[each >= falling[: np.searchsorted(np.cumsum(falling), wanted) + 2][-1]]

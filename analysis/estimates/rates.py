@@ -1,6 +1,6 @@
 """Adjusted rates: set a variable to one level for every case, and average the cases' probabilities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -53,17 +53,23 @@ class Rates:
         """The probabilities to be computed for each point."""
         return self.levels * len(self._shares)
 
-    def _block(self, level: int, rows: slice) -> Matrix:
-        values = {name: column[rows] for name, column in self._model.values.items()}
+    def _values(self, level: int, rows: slice, names: Iterable[str]) -> dict[str, Array]:
+        values = {name: self._model.values[name][rows] for name in names}
         own = values[self._name]
         if isinstance(self._predictor, Number):
-            values[self._name] = np.maximum(own, np.minimum(own + level, self._predictor.ceiling))
-        else:
-            values[self._name] = np.full_like(own, level)
+            return values | {self._name: np.maximum(own, np.minimum(own + level, self._predictor.ceiling))}
+        return values | {self._name: np.full_like(own, level)}
+
+    def _own_columns(self, level: int, rows: slice) -> Array:
+        values = self._values(level, rows, {self._name}.union(*(term.sources for term in self._own_terms.terms)))
+        return self._own_terms.block(values, slice(None), len(values[self._name]))
+
+    def _block(self, level: int, rows: slice) -> Matrix:
         if not self._is_large:
-            return self._model.joint_matrix(values, len(own), self._typical)
+            values = self._values(level, rows, self._model.values)
+            return self._model.joint_matrix(values, len(values[self._name]), self._typical)
         X = self._model.data.X[rows].copy()
-        X[:, self._changing] = self._own_terms.matrix(values, len(own))
+        X[:, self._changing] = self._own_columns(level, rows)
         return X
 
     @cached_property
@@ -107,16 +113,25 @@ class Rates:
     def _expansion(self, centre: Array, others: Array | None = None) -> tuple[Array, Array]:
         """The rates (level, point) at the centre and then at any others, and their gradients at the centre."""
         against = -np.column_stack([centre] if others is None else [centre, others]).T
+        # The columns that do not change are multiplied once for all the levels.
+        against_own, against[:, self._changing] = against[:, self._changing], 0
 
         def of_rows(rows: slice) -> tuple[Array, Array]:
-            shares, rates, slopes = self._shares[rows], [], []
+            X, shares, rates, weights, own_slopes = self._model.data.X[rows], self._shares[rows], [], [], []
+            shared = against @ X.T
             for level in range(self.levels):
-                X = self._block(level, rows)
+                own = self._own_columns(level, rows)
+                chances = against_own @ own.T
+                chances += shared
                 with np.errstate(over="ignore"):
-                    chances = 1 / (1 + np.exp(against @ X.T))
-                rates.append(chances @ shares)
-                slopes.append(shares * chances[0] * (1 - chances[0]) @ X)
-            return np.array(rates), np.array(slopes)
+                    np.exp(chances, out=chances)
+                chances += 1
+                rates.append(np.reciprocal(chances, out=chances) @ shares)
+                weights.append(shares * chances[0] * (1 - chances[0]))
+                own_slopes.append(weights[-1] @ own)
+            slopes = np.array(weights) @ X
+            slopes[:, self._changing] = own_slopes
+            return np.array(rates), slopes
 
         return summed(of_rows, len(self._shares), 16)  # type: ignore[return-value]
 

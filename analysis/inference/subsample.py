@@ -120,13 +120,15 @@ class StandIn:
 
         def beyond_the_slope(rows: slice) -> tuple[Array]:
             """Σ n (log(1 + exp(η + δ)) − log(1 + exp η) − π δ), in a form that keeps its digits in single precision."""
-            both = X[rows] @ shifts
-            eta = both[:, -1:]
+            both = shifts.T @ X[rows].T
+            eta = both[-1]
             chance = expit(-np.abs(eta)).astype(np.float32)
-            delta = np.multiply(both[:, :-1], np.where(eta > 0, -1, 1), dtype=np.float32).clip(max=80)
-            terms = np.log1p(np.expm1(delta) * chance)
+            delta = np.multiply(both[:-1], np.where(eta > 0, -1, 1), dtype=np.float32).clip(max=80)
+            terms = np.expm1(delta)
+            terms *= chance
+            np.log1p(terms, out=terms)
             terms -= np.multiply(delta, chance, out=delta)
-            return (counts[rows] @ terms,)
+            return (terms @ counts[rows],)
 
         (true,) = summed(beyond_the_slope, len(X), shifts.shape[1])
         return float(np.std(true - np.einsum("ij,ij->j", shifts, self.tilt.curvature @ shifts)[:-1] / 2))

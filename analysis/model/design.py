@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, product
 
 import numpy as np
@@ -107,14 +107,16 @@ class Design:
 
     def block(self, values: Values, rows: slice, count: int) -> Array:
         """Some rows of the matrix, stored by column, as they are made."""
-        part, within = np.empty((count, self.width), order="F"), {name: one[rows] for name, one in values.items()}
-        encoded = {factor: factor.columns(within) for factor in self._factors}
+        part, within = np.empty((self.width, count)), {name: values[name][rows] for name in values}
+        encoded = {factor: np.asarray(factor.columns(within).T, float) for factor in self._factors}
         for term, columns in self.layout.items():
-            crossed = encoded[term.factors[0]] if term.factors else 1
-            for factor in term.factors[1:]:
-                crossed = (crossed[:, :, None] * encoded[factor][:, None]).reshape(count, -1)  # type: ignore[index]
-            part[:, columns] = crossed
-        return part
+            *first, last = [encoded[factor] for factor in term.factors] or [np.ones(count)]
+            if first:
+                crossed = reduce(lambda left, right: (left[:, None] * right).reshape(-1, count), first)
+                np.multiply(crossed[:, None], last, out=part[columns].reshape(len(crossed), -1, count))
+            else:
+                part[columns] = last
+        return part.T
 
     @cached_property
     def _factors(self) -> set[Factor]:

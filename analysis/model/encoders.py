@@ -49,7 +49,7 @@ class Factor(ABC):
 
     @abstractmethod
     def columns(self, values: Values) -> Array:
-        """Shaped (row, width)."""
+        """Shaped (row, width). Columns are few and long, so they are quickest to make and use if stored whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Category(Predictor):
         return len(self.levels)
 
     def columns(self, values: Values) -> Array:
-        return values[self.variable][:, None] == np.arange(self.width)
+        return (np.arange(self.width)[:, None] == values[self.variable]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,7 @@ class Curve(Factor):
         return self.mixing.shape[1]
 
     def columns(self, values: Values) -> Array:
-        return _spline_basis(values[self.variable], self.knots, self.log_from) @ self.mixing
+        return (self.mixing.T @ _spline_basis(values[self.variable], self.knots, self.log_from).T).T
 
 
 def _spline_basis(values: Array, knots: Array, log_from: tuple[float, float] | None) -> Array:
@@ -156,9 +156,9 @@ def _spline_basis(values: Array, knots: Array, log_from: tuple[float, float] | N
         return x if log_from is None else np.log(np.maximum(x - log_from[0], 0) + log_from[1])
 
     first, last = position(knots[[0, -1]])
-    at, marks = (position(values) - first) / (last - first), (position(knots[:-1]) - first) / (last - first)
+    at, marks = (position(values) - first) / (last - first), (position(knots[:-1, None]) - first) / (last - first)
     # The difference of cubes, factored so that it keeps its digits far beyond the last knot.
-    past, beyond = np.maximum(at[:, None] - marks, 0), np.maximum(at[:, None] - 1, 0)
+    past, beyond = np.maximum(at - marks, 0), np.maximum(at - 1, 0)
     cubics = np.where(beyond > 0, past**2 + past * beyond + beyond**2, past**2 * past / (1 - marks))
     line = (values - knots[0]) / (knots[-1] - knots[0])
-    return np.column_stack([np.ones(len(at)), line, *([at] if log_from else []), cubics[:, :-1] - cubics[:, -1:]])
+    return np.vstack([np.ones(len(at)), line, *([at] if log_from else []), cubics[:-1] - cubics[-1]]).T

@@ -4,7 +4,7 @@ With the focus's mean in the model, its coefficient is informed only by comparis
 the cases of a group share is allowed for, at the cost of one column, whatever shape it has.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,15 +23,8 @@ class Key:
         return values[self.variables[0]]
 
     def of(self, values: Values) -> Array:
-        if self.edges is None:
-            return self.position(values)
-        if self.label in values:
-            return values[self.label]
-        return np.searchsorted(self.edges, self.position(values)).astype(np.uint8)
-
-    @property
-    def label(self) -> str:
-        return f":band {id(self)}"
+        position = self.position(values)
+        return position if self.edges is None else np.searchsorted(self.edges, position).astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +40,8 @@ class Score(Key):
 BY_CLUSTER = (Key((CLUSTER,)),)
 
 
-def with_bands(values: Values, groupings: list[tuple[Key, ...]]) -> dict[str, Array]:
-    """With each key's bands worked out once, for all the groupings that share it."""
-    keys = {key for keys in groupings for key in keys if key.edges is not None}
-    return {**values, **{key.label: key.of(values) for key in keys}}
+def _digests(shared: list[Array]) -> Array:
+    return row_digests(shared, len(shared[0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +55,21 @@ class GroupMean(Factor):
 
     @classmethod
     def of(cls, source: Predictor, keys: tuple[Key, ...], values: Values, weights: Array) -> "GroupMean":
-        empty = cls(":mean", source, keys, np.empty(0), np.empty(0))
-        return empty.refreshed(values, weights)
+        return cls.with_groups(source, keys, [key.of(values) for key in keys], values, weights)[0]
+
+    @classmethod
+    def with_groups(
+        cls, source: Predictor, keys: tuple[Key, ...], shared: list[Array], values: Values, weights: Array
+    ) -> tuple["GroupMean", Array]:
+        """With each row's group. `shared` holds each key's value for each row."""
+        digests, group = np.unique(_digests(shared), return_inverse=True)
+        totals = np.column_stack([np.bincount(group, weights * column) for column in source.columns(values).T])
+        means = totals / np.bincount(group, weights)[:, None] - totals.sum(axis=0) / weights.sum()
+        return cls(":mean", source, keys, digests, means), group.astype(np.min_scalar_type(len(digests)))
 
     def refreshed(self, values: Values, weights: Array) -> "GroupMean":
         """For these cases."""
-        digests, group = np.unique(self._digests(values), return_inverse=True)
-        totals = np.column_stack([np.bincount(group, weights * column) for column in self.source.columns(values).T])
-        means = totals / np.bincount(group, weights)[:, None] - totals.sum(axis=0) / weights.sum()
-        return replace(self, digests=digests, means=means)
-
-    def _digests(self, values: Values) -> Array:
-        columns = [key.of(values) for key in self.keys]
-        return row_digests(columns, len(columns[0]))
+        return self.of(self.source, self.keys, values, weights)
 
     @property
     def shared(self) -> tuple[str, ...]:
@@ -100,8 +93,26 @@ class GroupMean(Factor):
         return self.source.scale
 
     def columns(self, values: Values) -> Array:
-        digests = self._digests(values)
+        digests = _digests([key.of(values) for key in self.keys])
         group = np.searchsorted(self.digests, digests).clip(max=len(self.digests) - 1)
         # A reference case is in no cluster, and in no group either.
         known = (self.digests[group] == digests) & (values.get(CLUSTER, 0) >= 0)
         return self.means[group] * known[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped(Factor):
+    """A group's mean for rows whose groups are known already, and are the values of `variable`."""
+
+    mean: GroupMean
+
+    @property
+    def width(self) -> int:
+        return self.mean.width
+
+    @property
+    def scale(self) -> float:
+        return self.mean.scale
+
+    def columns(self, values: Values) -> Array:
+        return self.mean.means.take(values[self.variable], axis=0)

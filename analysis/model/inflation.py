@@ -25,8 +25,12 @@ def offset_inflation(model: Model, focus: str) -> tuple[Model, list[Addition]]:
     design = model.design
     if model.clusters or design.partners(focus) or len(design.predictors) < 2:
         return model, []
-    fit, own = WorkingModel.fit(model.data, design.prior_sd), design.involving(focus)
-    controls = model.data.X[:, ~own]
+    # The leverages sum to less than the columns, and no case weighs over a quarter. The intercept's information is the
+    # cases' whole weight.
+    if design.width / (2 * model.mode.information[0, 0]) < policy.LEAST_INFLATION:
+        return model, []
+    fit, own = WorkingModel.fit(model.data, design.prior_sd, model.mode.beta), design.involving(focus)
+    controls = model.data.X.compress(~own, axis=1)
     root = covariance_root(weighted_gram(controls, fit.weights) + np.diag(design.prior_sd[~own] ** -2))
     leverage = row_variances(controls, root) * fit.weights / model.trials
     # The intercept's own leverage is that of a model with no controls, which is left as it is.

@@ -18,7 +18,7 @@ from analysis.inference.likelihood import Array
 from analysis.model import weighted
 from analysis.model.design import Design
 from analysis.model.encoders import CLUSTER, Number
-from analysis.model.groups import BY_CLUSTER, GroupMean, Key, Score, with_bands
+from analysis.model.groups import BY_CLUSTER, Grouped, GroupMean, Key, Score
 from analysis.model.model import Model
 from analysis.model.priors import added_term, loose_sd
 from analysis.model.selection import Stage, strongest
@@ -40,27 +40,28 @@ def compare_like_cases(model: Model, focus: str, stated: Design, working: list[W
         return []
     working = working or fit_working_models(model, focus)
     groupings = _groupings(model, focus, stated, working)
-    banded = replace(model, values=with_bands(model.values, groupings))
+    keys = list({key: None for keys in groupings for key in keys})
+    shared = dict(zip(keys, model.over_cases(lambda key: key.of(model.values), keys), strict=True))
 
-    def mean_within(keys: tuple[Key, ...]) -> GroupMean | None:
-        mean = GroupMean.of(predictor, keys, banded.values, model.trials)
-        return mean if len(mean.means) * policy.LEAST_LIKE_CASES <= model.trials.sum() else None
+    def mean_within(keys: tuple[Key, ...]) -> tuple[GroupMean, Array] | None:
+        mean, group = GroupMean.with_groups(predictor, keys, [shared[key] for key in keys], model.values, model.trials)
+        return (mean, group) if len(mean.means) * policy.LEAST_LIKE_CASES <= model.trials.sum() else None
 
-    means = [mean for mean in model.over_cases(mean_within, groupings) if mean]
-    offers, stages = [added_term(mean) for mean in means], list[Stage]()
+    found = {f":group {n}": pair for n, pair in enumerate(model.over_cases(mean_within, groupings)) if pair}
+    grouped = replace(model, values={name: group for name, (_, group) in found.items()})
+    offers, stages = [Grouped(name, mean) for name, (mean, _) in found.items()], list[Stage]()
     threshold = math.log(policy.SELECTION_P / max(len(offers), 1))
     outcome = working[0]
     while offers and len(stages) < _MOST_ADDED:
-        log_p = [statistic.log_p for (statistic,) in score_tests(banded, [outcome], [(term,) for term in offers])]
+        log_p = [one.log_p for (one,) in score_tests(grouped, [outcome], [(added_term(offer),) for offer in offers])]
         for best in (index for index in np.argsort(log_p)[:_MOST_TRIED] if log_p[index] < threshold):
-            larger = replace(model, design=model.design.plus([offers[best]]))
+            larger = replace(model, design=model.design.plus([added_term(offers[best].mean)]))
             refitted = WorkingModel.fit(larger.data, loose_sd(larger.design), outcome.beta)
             if _move_in_sds(model.design, focus, outcome, refitted) >= policy.LEAST_LIKE_CASES_MOVE:
                 break
         else:
             break
-        model, outcome, mean = larger, refitted, means.pop(best)
-        del offers[best]
+        model, outcome, mean = larger, refitted, offers.pop(best).mean
         if isinstance(mean.keys[0], Score):
             kind = Change.LIKE_SCORES
         else:

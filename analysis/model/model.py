@@ -147,6 +147,9 @@ class Model:
 
     def tally(self, *names: str) -> tuple[Array, Array]:
         """Cases and events in each cell of these variables."""
+        return self.remembered(("tally", names), lambda: self._tally(names))
+
+    def _tally(self, names: tuple[str, ...]) -> tuple[Array, Array]:
         shape = [len(self.design.predictors[name].levels) for name in names]
         cell = np.ravel_multi_index([self.values[name] for name in names], shape)
         cases, events = (np.bincount(cell, counts, math.prod(shape)) for counts in (self.trials, self.events))

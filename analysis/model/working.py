@@ -118,7 +118,7 @@ def score_tests(model: Model, working: list[WorkingModel], offers: list[tuple[Te
         weights = np.array([one.weights[rows] for one in working])
         scores = np.array([one.residuals[rows] for one in working]) @ Z
         crossed = [Z.T @ (one.data.X[rows] * one.weights[rows, None]) for one in working]
-        grams = [(own.T * weights[:, None]) @ own for index in wide for own in [Z[:, columns[index]]]]
+        grams = [(own * weights[:, None]) @ own.T for index in wide for own in [Z.T[columns[index]]]]
         return scores, weights @ np.square(Z, out=Z), *crossed, *grams
 
     scores, squares, *others = summed(of_rows, len(model.trials), 2**16 // _ROWS_AT_ONCE)

@@ -45,7 +45,7 @@ def exact_checks(model: Model, comparisons: list[Comparison], signs: list[int]) 
     """Each tests that the focus makes no difference, among the cases of the two groups, given the controls."""
     name = comparisons[0].variable
     values, controls = model.values[name], ~model.design.involving(name)
-    data, prior_sd = model.data.with_matrix(model.data.X[:, controls]), loose_sd(model.design)[controls]
+    data, prior_sd = model.data.with_matrix(model.data.X.compress(controls, axis=1)), loose_sd(model.design)[controls]
     tests: dict[bytes, ScoreTest] = {}
 
     def check(comparison: Comparison, sign: int) -> ExactCheck:
