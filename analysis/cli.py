@@ -1,5 +1,6 @@
 """The `skeptic` command. Heavy libraries are imported inside each command, so that help and errors are quick."""
 
+import gc
 import logging
 import shutil
 import sys
@@ -92,6 +93,17 @@ def _working() -> Iterator[None]:
         progress.close()
 
 
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Modules last as long as the process, and searching them for garbage would take a sixth of a small fit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _echo_lines(lines: list[str]) -> None:
     typer.echo("\n".join(map(printable, lines)))
 
@@ -131,12 +143,13 @@ def fit(
 ) -> None:
     """Fit a study, and print the first page of its report."""
     with _working():
-        from analysis.study.loader import load_study
-
+        with _importing():
+            from analysis.study.loader import load_study
         study_file = load_study(study, trust)
         if json not in (None, "-"):
             refuse_to_overwrite(Path(json))
-        from analysis.studies.fitting import fit_study
+        with _importing():
+            from analysis.studies.fitting import fit_study
 
         results = fit_study(study_file, challenges)
         if json not in (None, "-"):

@@ -11,7 +11,7 @@ ENDLESS_FIT = """
 import hashlib, os
 import analysis.cases.readers
 from analysis.cli import main
-from analysis.inference.cores import run_in_parallel
+from analysis.cores import run_in_parallel
 
 def work(_):
     os.write(1, b"working\\n")
@@ -35,7 +35,7 @@ def test_ctrl_c_in_python_stops_the_sampler_on_the_second_thread_too():
     code = """
 import os, types
 import numpy as np
-from analysis.inference.cores import run_in_parallel
+from analysis.cores import run_in_parallel
 from analysis.inference.hamiltonian import advance
 
 def sample(_):

@@ -7,6 +7,7 @@ from support import ROOT
 LAYERS = [
     {"errors", "limits", "policy", "progress"},
     {"files", "interrupts", "portable", "streams"},
+    {"cores"},
     {"study"},
     {"results"},
     {"cases"},
@@ -46,7 +47,7 @@ def test_data_flows_one_way():
 
 def test_inference_sees_arrays_only():
     used = {name for path in MODULES if layer_of(path) == "inference" for name in imported_layers(path)}
-    assert used == {"inference", "errors", "portable", "progress"}
+    assert used == {"inference", "errors", "cores", "progress"}
 
 
 def test_nothing_is_estimated_after_the_seam():

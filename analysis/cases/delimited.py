@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -15,8 +14,8 @@ from analysis.cases.columns import TEXT, Column, Fingerprints, Origin, Sheet
 from analysis.cases.identifiers import hashes
 from analysis.cases.layout import HEADER_SEARCH, Layout, Needs, Row, assemble, find_header, refuse_size, sheet_of
 from analysis.cases.numbers import decimal_mark
+from analysis.cores import map_in_parallel
 from analysis.errors import InputError
-from analysis.portable import usable_cores
 from analysis.study.text import mend, tidy
 
 _BLOCK, _OPENING = 1_000_000, 2_000_000
@@ -86,10 +85,8 @@ def _read_in_bulk(
     list(_rows(text[:start], delimiter, origin.file))
     # The first column shows which rows may be no cases.
     positions = sorted({0, *layout.positions, *layout.fingerprinting.names})
-    with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool:
-        blocks = list(
-            pool.map(lambda span: bulk.parse(text, span, delimiter, width, positions), bulk.spans(text, start))
-        )
+    spans = list(bulk.spans(text, start))
+    blocks = map_in_parallel(lambda span: bulk.parse(text, span, delimiter, width, positions), spans, _MOST_THREADS)
     regular = [block for block in blocks if block]
     if len(regular) < len(blocks) or not layout.header[-1].strip():
         return None

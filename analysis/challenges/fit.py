@@ -37,8 +37,11 @@ def _groupings(model: Model) -> Iterator[Grouping]:
         cells = [{"at": design.named(dict(zip(names, cell, strict=True)))} for cell in np.ndindex(*shape)]
         yield cells, np.ravel_multi_index([model.values[name] for name in names], shape)
     bands: dict[str | None, Array] = {None: risk_bands(model, model.data.X)}
-    for name in (name for name, predictor in design.predictors.items() if not predictor.levels):
-        bands[name] = weighted.bands(model.values[name], model.trials, policy.MOST_VALUES_FREE)
+    numbers = [name for name, predictor in design.predictors.items() if not predictor.levels]
+    found = model.over_cases(
+        lambda name: weighted.bands(model.values[name], model.trials, policy.MOST_VALUES_FREE), numbers
+    )
+    bands.update(zip(numbers, found, strict=True))
     for number, band in bands.items():
         yield [{"variable": number, "band": index + 1} for index in range(band.max() + 1)], band.astype(np.uint8)
 
@@ -63,7 +66,7 @@ def _replicated(fit: GuardedFit, groupings: list[Grouping], points: Array) -> Ar
             member[start + group[rows][cases], np.arange(len(cases))] = 1
         return ((member @ events).astype(float),)
 
-    return summed(of_rows, len(fit.model.trials), 128)[0]
+    return summed(of_rows, len(fit.model.trials), points.shape[1] // 4)[0]
 
 
 def answer(fit: GuardedFit) -> FitAnswer:

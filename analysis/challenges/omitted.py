@@ -47,18 +47,18 @@ def covariate_strengths(model: Model, comparison: Comparison) -> list[Covariate]
     """
     if not comparison.names:
         return []
-    groups, strengths = comparison.members(model.values[comparison.variable]), []
+    groups = comparison.members(model.values[comparison.variable])
     by_group = [[counts * group for group in groups] for counts in (model.trials, model.events)]
-    for name, predictor in model.design.predictors.items():
-        if name == comparison.variable:
-            continue
-        values = model.values[name]
-        splits = values if predictor.levels else (values > weighted.median(values, model.trials)).astype(int)
-        size = len(predictor.levels) or 2
-        cases, events = (np.array([np.bincount(splits, one, size) for one in counts]) for counts in by_group)
-        if options := [found for level in range(size) if (found := _strength(name, cases, events, level))]:
-            strengths.append(max(options, key=lambda option: option.bias))
-    return sorted(strengths, key=lambda strength: -strength.bias)
+
+    def strongest_split(name: str) -> Covariate | None:
+        values, levels = model.values[name], len(model.design.predictors[name].levels)
+        splits = (values if levels else values > weighted.median(values, model.trials)).astype(np.intp)
+        cases, events = (np.array([np.bincount(splits, one, levels or 2) for one in counts]) for counts in by_group)
+        options = filter(None, (_strength(name, cases, events, level) for level in range(levels or 2)))
+        return max(options, key=lambda option: option.bias, default=None)
+
+    others = [name for name in model.design.predictors if name != comparison.variable]
+    return sorted(filter(None, model.over_cases(strongest_split, others)), key=lambda strength: -strength.bias)
 
 
 def _strength(name: str, cases: Array, events: Array, level: int) -> Covariate | None:

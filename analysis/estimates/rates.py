@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from analysis.inference.cores import run_in_parallel
+from analysis.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Matrix, compacted, distinct_rows, row_blocks, row_variances, summed
 from analysis.inference.products import MostlySparse
 from analysis.inference.subsample import systematic

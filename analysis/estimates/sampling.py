@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.cores import Item, Result, map_in_parallel
 from analysis.errors import CheckFailed
 from analysis.estimates.posterior import ClusterSDs, Posterior
 from analysis.estimates.quantities import Quantity
@@ -13,7 +14,6 @@ from analysis.estimates.shortcut import Shortcut
 from analysis.estimates.summaries import Mixing, from_draws
 from analysis.inference import diagnostics
 from analysis.inference.cluster_sampler import ClusterSampler
-from analysis.inference.cores import Item, Result, map_in_parallel
 from analysis.inference.diagnostics import Draw, Draws
 from analysis.inference.hamiltonian import CHAINS
 from analysis.inference.likelihood import Array

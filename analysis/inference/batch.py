@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from analysis.inference.cores import run_in_parallel
+from analysis.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Binomial, Matrix, compacted, row_blocks
 from analysis.inference.products import MostlySparse, blocks_for_products
 

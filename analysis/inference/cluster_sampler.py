@@ -13,10 +13,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from analysis.cores import map_in_parallel
 from analysis.inference.batch import BatchLikelihood, checked_likelihood
 from analysis.inference.clusters import Clusters, Target, joint_columns
 from analysis.inference.coordinates import Coordinates, StandIn
-from analysis.inference.cores import map_in_parallel
 from analysis.inference.diagnostics import Draws
 from analysis.inference.hamiltonian import (
     CHAINS,

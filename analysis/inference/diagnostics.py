@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
+from analysis.cores import map_in_parallel
 from analysis.errors import CheckFailed
-from analysis.inference.cores import map_in_parallel
 from analysis.inference.likelihood import Array
 
 TARGET_ESS = 10_000

@@ -13,7 +13,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.inference.cores import start_in_background, stop_if_abandoned
+from analysis.cores import start_in_background, stop_if_abandoned
 from analysis.inference.likelihood import Array
 
 CHAINS = 64

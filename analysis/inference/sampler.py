@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analysis.cores import start_in_background
 from analysis.errors import CheckFailed, InputError
 from analysis.inference.batch import checked_likelihood
-from analysis.inference.cores import single_threaded_blas, start_in_background
+from analysis.inference.blas import single_threaded_blas
 from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, momenta, replacements, retuned
 from analysis.inference.likelihood import (
     Array,

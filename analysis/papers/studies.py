@@ -9,7 +9,7 @@ from analysis.cases.selection import select_all
 from analysis.cases.source import load_source
 from analysis.cases.trials import load_trials
 from analysis.estimates.juries import JuryStudy
-from analysis.inference.cores import single_threaded_blas
+from analysis.inference.blas import single_threaded_blas
 from analysis.model.stated import build_model
 from analysis.papers import equation_two, notebook, recovery
 from analysis.papers.claims import check_claims, significant

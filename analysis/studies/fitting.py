@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from analysis.inference.cores import single_threaded_blas
+from analysis.inference.blas import single_threaded_blas
 from analysis.results.document import Results
 from analysis.studies.juries import fit_jury_study
 from analysis.studies.regression import fit_regression_study

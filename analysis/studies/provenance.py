@@ -10,7 +10,7 @@ from typing import Any
 from numpy.lib.introspect import opt_func_info
 
 from analysis.cases.source import public_name
-from analysis.inference.cores import blas_kernels
+from analysis.inference.blas import blas_kernels
 from analysis.portable import command_line, path_from
 from analysis.results.schema.document import UNIDENTIFIED, InputFile, Provenance
 from analysis.study.loader import StudyFile

@@ -12,7 +12,7 @@ from analysis.errors import InputError, suggest
 from analysis.estimates import neighbours
 from analysis.estimates.posterior import Posterior
 from analysis.estimates.summaries import from_draws
-from analysis.inference.cores import single_threaded_blas
+from analysis.inference.blas import single_threaded_blas
 from analysis.model.encoders import CLUSTER
 from analysis.model.stated import encoded
 from analysis.results.document import Results

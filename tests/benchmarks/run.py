@@ -1,5 +1,6 @@
 """`make bench`: the product beside its peers, in one run. `make bench PARTS="sampling fit"` runs some parts."""
 
+import compileall
 import json
 import os
 import shutil
@@ -17,8 +18,8 @@ import yaml
 from arviz_stats.base import array_stats
 
 import analysis
+from analysis.inference.blas import single_threaded_blas
 from analysis.inference.cluster_sampler import ClusterSampler
-from analysis.inference.cores import single_threaded_blas
 from analysis.inference.diagnostics import diagnose
 from analysis.inference.likelihood import Binomial, collapse
 from analysis.site import fragments
@@ -296,6 +297,8 @@ if __name__ == "__main__":
     usual = (yardstick, sampling, fit, render, growth, questions, others)
     parts = {part.__name__: part for part in (*usual, limits)}
     print(f"{os.cpu_count()} cores")
+    # As pip does for an installed package, and has done for the peers.
+    compileall.compile_dir(Path(analysis.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or [part.__name__ for part in usual]:
             parts[name](Path(scratch))

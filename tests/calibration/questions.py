@@ -11,7 +11,7 @@ import analysis
 from analysis.cases.selection import select_all
 from analysis.cases.source import load_source
 from analysis.estimates.units.standing import spreads
-from analysis.inference.cores import single_threaded_blas
+from analysis.inference.blas import single_threaded_blas
 from analysis.studies.regression import plan
 from analysis.study.loader import load_study
 

@@ -16,7 +16,7 @@ from analysis.estimates.findings.guarded import GuardedFit
 from analysis.estimates.findings.verdicts import judge
 from analysis.estimates.posterior import stream
 from analysis.estimates.sampling import fit_briefly
-from analysis.inference.cores import single_threaded_blas
+from analysis.inference.blas import single_threaded_blas
 from analysis.model.imputation import Rows
 from analysis.studies.regression import plan
 from analysis.study.loader import load_study

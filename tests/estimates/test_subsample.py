@@ -10,12 +10,13 @@ from scipy.special import expit
 from support import SIGMAS, model_of, write_study
 
 import analysis
+from analysis import cores
 from analysis.estimates import shortcut
 from analysis.estimates.quantities import odds_ratios
 from analysis.estimates.rates import Rates
 from analysis.estimates.sampling import Variant, refit
 from analysis.exhibits.build import exhibits_of
-from analysis.inference import cores, subsample
+from analysis.inference import subsample
 from analysis.inference.likelihood import Binomial, covariance_root
 from analysis.results.verify import compare
 

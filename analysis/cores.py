@@ -1,27 +1,21 @@
 """Work on several cores, with results that do not depend on how many there are.
 
-NumPy releases the interpreter lock inside its loops, so threads suffice. BLAS is held to one thread:
-its own threads would fight ours, and their number changes the order of sums and so the last digits.
+NumPy releases the interpreter lock inside its loops, so threads suffice.
 """
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
-
-import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
-from threadpoolctl import ThreadpoolController
 
 from analysis.portable import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_controller = cache(ThreadpoolController)
 _second_core_busy = threading.Lock()
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
@@ -30,19 +24,6 @@ _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default
 def _threads(purpose: str, process: int) -> ThreadPoolExecutor:
     """Keyed by process, because a forked child inherits the pool but not its threads."""
     return ThreadPoolExecutor(2)
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    # Once it has seen a block this large freed, glibc keeps smaller ones for reuse, instead of mapping each afresh.
-    bytes(30_000_000)
-    with _controller().limit(limits=1, user_api="blas"):
-        yield
-
-
-def blas_kernels() -> list[str]:
-    libraries = _controller().select(user_api="blas").info()
-    return sorted({f"{library['internal_api']} {library.get('architecture', '')}" for library in libraries})
 
 
 def run_in_parallel(work: Callable[[Item], Result], first: Item, second: Item) -> tuple[Result, Result]:
