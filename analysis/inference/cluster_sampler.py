@@ -39,8 +39,12 @@ _COLD_ROUNDS = (10,) * 4 + (20,) * 8
 _SHORT_ROUND, _MOST_ROUNDS = 6, 30
 # Of σ's mean between two rounds, in its SDs: below the first it has settled, and above the second it is on its way.
 _SETTLED_DRIFT, _TRAVELLING_DRIFT = 0.25, 1.0
+# Chains whose spread in σ grows by more than this factor in a round have yet to find its width.
+_SETTLED_GROWTH = 1.3
 # Chains whose σ is more correlated than this with where it began a round are too slow to show a drift.
 _MOST_MEMORY = 0.6
+# The length of a probing step, in SDs, and the standard errors by which such steps may favour one side.
+_PROBE, _MOST_PULL = 0.3, 3
 _FREEDOM = 8
 # To save memory, effects are kept at one draw for every so many of them, but at no fewer draws than this.
 _EFFECTS_PER_SKIP, _FEWEST_KEPT = 500, 60
@@ -103,18 +107,34 @@ class Chains:
         freedom = _FREEDOM + len(root)
         spread = np.sqrt((_FREEDOM + squares(here)) / rng.chisquare(freedom, root.shape[1]))
         there = math.cos(tuning.angle) * here + math.sin(tuning.angle) * spread * rng.standard_normal(here.shape)
-        proposed = tuning.root_mean + tuning.root_scale @ there
-        possible = (proposed > 1e-6).all(axis=0)
-        proposed = np.where(possible, proposed, root)
-        coordinates = Coordinates(self.stand_in, self.likelihood, proposed**2)
-        value, gradient = coordinates(state.z, True, True)
-        proposal_odds = freedom / 2 * np.log((_FREEDOM + squares(there)) / (_FREEDOM + squares(here)))
-        gain = value - state.value + proposal_odds + np.log(proposed / root).sum(axis=0)
-        accepted = possible & (gain > -rng.standard_exponential(len(gain)))
+        gain, coordinates, value, gradient = self._trial(tuning.root_mean + tuning.root_scale @ there)
+        gain += freedom / 2 * np.log((_FREEDOM + squares(there)) / (_FREEDOM + squares(here)))
+        accepted = gain > -rng.standard_exponential(len(gain))
         self._coordinates.adopt(coordinates, accepted)
         state.value = np.where(accepted, value, state.value)
         state.gradient = np.where(accepted, gradient, state.gradient)
         return accepted
+
+    def _trial(self, proposed: Array) -> tuple[Array, Coordinates, Array, Array]:
+        """The gain in log density at another √σ, with what the chains would hold there."""
+        root, possible = np.sqrt(self.sigma), (proposed > 1e-6).all(axis=0)
+        proposed = np.where(possible, proposed, root)
+        coordinates = Coordinates(self.stand_in, self.likelihood, proposed**2)
+        value, gradient = coordinates(self.state.z, True, True)
+        gain = value - self.state.value + np.log(proposed / root).sum(axis=0)
+        return np.where(possible, gain, -np.inf), coordinates, value, gradient
+
+    def are_pulled(self, tuning: Tuning) -> bool:
+        """Whether σ's density rises to one side of them, which shows even where they move too slowly to drift.
+
+        Barker's rule would accept a step with chance (1 + tanh(gain / 2)) / 2. In the posterior, both ways balance.
+        """
+        ways = np.resize([1, -1], self.sigma.shape[1])
+        for step in _PROBE * tuning.root_scale.T:
+            pulls = ways * np.tanh(self._trial(np.sqrt(self.sigma) + np.outer(step, ways))[0] / 2)
+            if abs(pulls.mean()) > _MOST_PULL * pulls.std() / math.sqrt(len(pulls)):
+                return True
+        return False
 
 
 class ClusterSampler:
@@ -173,11 +193,13 @@ class ClusterSampler:
             log.info("Warming up the sampler with clusters: round %d", number + 1)
             if number or not is_cold:
                 self._chains = self._chains.recentred()
-            before = self._tuning.root_mean
+            before = self._tuning
             self._tuning, mixes = self._explore(proposal, rounds.pop(0))
-            shift = self._tuning.root_mean - before
+            shift = self._tuning.root_mean - before.root_mean
+            growth = np.linalg.norm(np.linalg.solve(before.root_scale, self._tuning.root_scale), 2)
             drift = np.abs(np.linalg.solve(self._tuning.root_scale, shift)).max()
-            if not rounds or (mixes and drift < _SETTLED_DRIFT and number >= 2 * is_cold):
+            is_still = mixes and drift < _SETTLED_DRIFT and growth < _SETTLED_GROWTH and number >= 2 * is_cold
+            if not rounds or (is_still and not self._chains.are_pulled(self._tuning)):
                 break
             proposal = self._tuning
             if drift > _TRAVELLING_DRIFT and (number or not is_cold):

@@ -131,6 +131,20 @@ def test_the_range_over_clusters_equals_leaving_out_every_one(tmp_path):
     assert agrees(found.weakest, "lower", min(one.lower for one in every))
 
 
+def test_findings_that_share_their_refits_each_get_their_own_range_over_clusters(tmp_path):
+    rng, rates = np.random.default_rng(7), {"A": 0.8, "B": 0.35, "C": 0.05}
+    cells = {(level, court): (int(rng.binomial(80, rates[level])), 80) for court in range(6) for level in rates}
+    results = fit(tmp_path, counted(cells, ["group", "court"]), main={"cluster": "court", **FOCUS})
+    model, findings = model_of(tmp_path / "study.yml"), results.typed.details["main"].findings
+    pairs = [("ABC".index(one.at["group"]), "ABC".index(one.versus["group"])) for one in findings]
+    contrasts = odds_ratios(model.design, "group", pairs)
+    every = [refit(model.subset(model.clusters.index != court), contrasts, rng, per_chain=300) for court in range(6)]
+    assert len(findings) == 3
+    for one, own in zip(findings, zip(*every, strict=True), strict=True):
+        assert agrees(one.clusters_left_out.lowest, "estimate", min(figures.estimate for figures in own))
+        assert agrees(one.clusters_left_out.highest, "estimate", max(figures.estimate for figures in own))
+
+
 def test_a_finding_fails_without_the_cluster_that_gives_it_its_precision(tmp_path):
     """The counties have much the same rates, so leaving the large one out hardly moves the estimate."""
     cells = {("A", 0): (1500, 3000), ("B", 0): (750, 3000)}

@@ -10,7 +10,7 @@ from analysis.inference.likelihood import Binomial
 from analysis.inference.lone import draw_sums, integrated
 
 
-def sampler_for(events, trials, seed=1):
+def sampler_for(events, trials, seed=1, near=None):
     """Two groups in each cluster; `events` is shaped (cluster, group)."""
     count = len(events)
     group, cluster = np.tile([0, 1], count), np.repeat(np.arange(count), 2)
@@ -19,7 +19,7 @@ def sampler_for(events, trials, seed=1):
     )
     clusters = Clusters(cluster, count, np.array([0, 1, 1]))
     effects = clusters.effects([np.zeros_like(group), 1 + group])
-    return ClusterSampler(data, effects, clusters, np.array([1.5, 1, 1]), np.random.default_rng(seed))
+    return ClusterSampler(data, effects, clusters, np.array([1.5, 1, 1]), np.random.default_rng(seed), near)
 
 
 def agree(draws, truth, weights):
@@ -41,32 +41,43 @@ def test_small_clusters_agree_with_weighting_draws_from_the_prior():
         assert agree(ours**2, truth**2, weights)
 
 
-@pytest.mark.parametrize("trials", [10**5, 10**7])
-def test_huge_clusters_agree_with_the_normal_model_of_their_logits(trials):
-    """Each cell's logit is then known almost exactly, and given σ the rest is Gaussian in closed form."""
-    logits = np.array([[-1.0, -0.2], [-0.4, 0.1], [-1.3, -0.1], [0.2, 0.9]])
-    events = np.round(trials * special.expit(logits))
-    sigma = np.stack(np.meshgrid(*[np.linspace(0.005, 4, 400)] * 2)).reshape(2, -1)
-    X = np.c_[np.ones(8), np.tile(np.eye(2), (4, 1))] * [1.5, 1, 1]
+def normal_model(events, trials):
+    """The posterior means of the groups' difference and both SDs, where each cell's logit is all but known.
+
+    Given σ, the rest is then Gaussian in closed form.
+    """
+    count, logits = len(events), special.logit(events / trials).ravel()
+    sigma = np.stack(np.meshgrid(*[np.linspace(0.005, 4, 1_600 // count)] * 2)).reshape(2, -1)
+    X = np.c_[np.ones(2 * count), np.tile(np.eye(2), (count, 1))] * [1.5, 1, 1]
     noise = np.diag(1 / (events * (1 - events / trials)).ravel())
     covariance = (
         X @ X.T
         + noise
-        + np.multiply.outer(sigma[0] ** 2, np.kron(np.eye(4), np.ones((2, 2))))
-        + np.multiply.outer(sigma[1] ** 2, np.eye(8))
+        + np.multiply.outer(sigma[0] ** 2, np.kron(np.eye(count), np.ones((2, 2))))
+        + np.multiply.outer(sigma[1] ** 2, np.eye(2 * count))
     )
-    solved = np.linalg.solve(covariance, special.logit(events / trials).ravel())
-    weights = special.softmax(
-        -(solved @ logits.ravel() + np.linalg.slogdet(covariance)[1] + (sigma**2).sum(axis=0)) / 2
-    )
-    drawn = sampler_for(events, trials).draw(500)
-    draws = np.vstack([drawn.coefficients, drawn.cluster_sds])
-    for ours, truth in [
-        (draws[2] - draws[1], solved @ (X[:, 2] - X[:, 1])),
-        (draws[-2], sigma[0]),
-        (draws[-1], sigma[1]),
-    ]:
-        assert abs(ours.mean() - weights @ truth) < SIGMAS * error_of_mean(ours)
+    solved = np.linalg.solve(covariance, logits)
+    weights = special.softmax(-(solved @ logits + np.linalg.slogdet(covariance)[1] + (sigma**2).sum(axis=0)) / 2)
+    return np.vstack([solved @ (X[:, 2] - X[:, 1]), sigma]) @ weights
+
+
+def assert_means(drawn, truths):
+    for ours, truth in zip([drawn.coefficients[2] - drawn.coefficients[1], *drawn.cluster_sds], truths, strict=True):
+        assert abs(ours.mean() - truth) < SIGMAS * error_of_mean(ours)
+
+
+@pytest.mark.parametrize("trials", [10**5, 10**7])
+def test_huge_clusters_agree_with_the_normal_model_of_their_logits(trials):
+    events = np.round(trials * special.expit([[-1.0, -0.2], [-0.4, 0.1], [-1.3, -0.1], [0.2, 0.9]]))
+    assert_means(sampler_for(events, trials).draw(500), normal_model(events, trials))
+
+
+@pytest.mark.parametrize("guess", [(0.9, 0.4), (0.05, 0.05), (3, 2), (0.1, 1.5), (0.03, 1.5)], ids=str)
+def test_the_shortest_refit_is_right_however_wrong_the_sds_that_it_starts_from(guess):
+    rng = np.random.default_rng(4)
+    events = np.round(10**5 * special.expit(rng.normal(0, 0.9, (16, 1)) + rng.normal([0, 0.5], 0.4, (16, 2))))
+    near = np.reshape(guess, (2, 1, 1)) * rng.lognormal(0, 0.1, (2, 64, 8))
+    assert_means(sampler_for(events, 10**5, near=near).draw(8), normal_model(events, 10**5))
 
 
 @pytest.mark.parametrize("sd", [0.01, 0.7, 2.5, 6.0])
@@ -110,7 +121,9 @@ def test_lone_cases_beside_a_shared_cluster_agree_with_weighting_draws_from_the_
         assert agree(ours**2, truth**2, weights)
 
 
-def test_many_effects_are_kept_at_fewer_draws_than_the_coefficients():
-    draws = sampler_for(np.random.default_rng(0).binomial(4, 0.4, (340, 2)), 4).draw(120)
+def test_many_effects_are_kept_at_fewer_draws_than_the_coefficients_and_further_ones_alike():
+    sampler = sampler_for(np.random.default_rng(0).binomial(4, 0.4, (340, 2)), 4)
+    draws = sampler.draw(120)
     assert (draws.length, draws.parameters.shape) == (120, (3 + 3 * 340, 64, 60))
     assert draws.parameters[:3, :, 30:] == pytest.approx(draws.coefficients[..., 60::2], abs=1e-6)
+    assert sampler.draw(20).parameters.shape[2] == 10

@@ -5,14 +5,15 @@ import pytest
 from arviz_stats.base import array_stats
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import integrate, special, stats
+from scipy import integrate, optimize, special, stats
 from support import SIGMAS
 
 from analysis import CheckFailed, InputError, sample_logistic
 from analysis.inference import diagnostics
 from analysis.inference.batch import checked_likelihood
 from analysis.inference.likelihood import Binomial, collapse
-from analysis.inference.subspace import row_space
+from analysis.inference.subspace import identify, row_space
+from analysis.inference.variational import refined
 
 INCOMES = np.random.default_rng(0).lognormal(10.5, 0.7, 40).round()
 PAIR = [[1, 0], [1, 1]]
@@ -67,12 +68,13 @@ def test_hard_cases_agree_with_quadrature(case):
             assert within_error(values <= np.interp(level, np.cumsum(weights[order]), points[order]), level)
 
 
-def test_three_hundred_rare_levels_agree_with_quadrature():
+@pytest.mark.parametrize(("count", "most", "draws"), [(300, 5, 32_000), (300, 5, 512), (40, 60, 512)])
+def test_many_levels_agree_with_quadrature_even_in_the_shortest_runs(count, most, draws):
     """Given the intercept the levels are independent, so two nested integrals give the posterior."""
     rng = np.random.default_rng(3)
-    n = rng.integers(1, 6, 300)
+    n = rng.integers(most // 3, most + 1, count)
     y = rng.binomial(n, 0.25)
-    draws = sample_logistic(np.c_[np.ones(300), np.eye(300)], y, [50] + [2] * 300, trials=n)
+    draws = sample_logistic(np.c_[np.ones(count), np.eye(count)], y, [50] + [2] * count, trials=n, draws=draws)
     intercept, level = np.linspace(-3.5, 0.5, 201)[:, None], np.linspace(-14, 14, 561)
     joint = [
         stats.binom.pmf(k, m, special.expit(intercept + level)) * stats.norm.pdf(level, 0, 2)
@@ -80,7 +82,7 @@ def test_three_hundred_rare_levels_agree_with_quadrature():
     ]
     weights = special.softmax(np.sum([np.log(one.sum(axis=1)) for one in joint], axis=0))
     assert within_error(draws[..., 0], weights @ intercept[:, 0])
-    for index in range(0, 300, 25):
+    for index in range(0, count, count // 12):
         for power in (1, 2):
             truth = weights @ (joint[index] @ level**power / joint[index].sum(axis=1))
             assert within_error(draws[..., 1 + index] ** power, truth)
@@ -102,6 +104,18 @@ def test_many_distinct_rows_agree_with_importance_sampling():
     for column, mean in enumerate(weights @ points):
         assert within_error(draws[..., column], mean)
         assert within_error((draws[..., column] - mean) ** 2, weights @ (points[:, column] - mean) ** 2)
+
+
+def test_quadrature_finds_the_normal_nearest_a_skewed_posterior():
+    def divergence(guess):
+        normal = stats.norm(guess[0], np.exp(guess[1]))
+        return -normal.entropy() - normal.expect(lambda b: 3 * b + 40 * special.log_expit(-b) - b**2 / 8)
+
+    model = identify(Binomial(np.ones((1, 1)), np.array([3.0]), np.array([40.0])), np.array([2.0]))
+    centre, root = np.array([-2.0]), np.eye(1)
+    for _ in range(8):
+        centre, root = refined(model, centre, np.abs(root[0]))
+    assert [*centre, np.log(abs(root.item()))] == pytest.approx(optimize.minimize(divergence, [-2, 0]).x, abs=1e-3)
 
 
 def test_simulation_based_calibration():
