@@ -111,6 +111,13 @@ class Chance:
             for name in ("lower", "upper")
         )
 
+    def equally_clear(self, theirs: Figures, ours: Figures) -> bool:
+        """Whether two ratios stand equally far from 1, each in the width of its own interval."""
+        widths = [math.log(one.span[2] / one.span[0]) or 1e-12 for one in (theirs, ours)]
+        first, second = (math.log(one.span[2] * one.span[0]) / w for one, w in zip((theirs, ours), widths, strict=True))
+        lower, upper = (self.allowance(theirs, ours, name) for name in ("lower", "upper"))
+        return abs(first - second) <= math.hypot((1 + second) * lower, (1 - second) * upper) / widths[1]
+
     def field(self, theirs: Shape, ours: Shape, name: str, within: Within) -> bool | None:
         """Whether a field that rests on draws agrees, or None for a field that does not."""
         rule = _RULES.get((type(ours), name))

@@ -10,7 +10,14 @@ from analysis.results.chance import Chance, critical_value, equal, is_small_erro
 from analysis.results.document import Results
 from analysis.results.implied import Within, implied
 from analysis.results.schema.base import Shape
-from analysis.results.schema.challenges import Placement, PriorCurve, PriorPoint, RecodingAnswer, UnknownsAnswer
+from analysis.results.schema.challenges import (
+    ClustersAnswer,
+    Placement,
+    PriorCurve,
+    PriorPoint,
+    RecodingAnswer,
+    UnknownsAnswer,
+)
 from analysis.results.schema.estimates import FIGURES, Estimate, Figures
 from analysis.results.schema.findings import Finding
 from analysis.results.schema.kinds import Kind, Method
@@ -180,6 +187,8 @@ class Details:
                 yield from self._along(first, second, here, within)
             elif isinstance(ours, RecodingAnswer) and name == "refit" and first and second:
                 yield from self._after_recoding(theirs, ours, here, within)
+            elif isinstance(second, Figures) and isinstance(ours, ClustersAnswer) and first:
+                yield from self._extreme(first, ours, name, here)
             else:
                 yield from self.changes(first, second, here, within)
 
@@ -227,6 +236,27 @@ class Details:
                 return False
         return figures.quantity is neighbours[0].quantity
 
+    def _extreme(self, theirs: Figures, answer: ClustersAnswer, name: str, path: str) -> Iterator[str]:
+        """Two refits may tie for an extreme. The other's figures are then as far off as one cluster can take them."""
+        ours, refits = getattr(answer, name), [one for one in (answer.lowest, answer.highest, answer.weakest) if one]
+        changes = [f"{path}.{change}" for change, _ in _figure_changes(theirs, ours, self.chance)]
+        reach = max(math.log(max(ends) / min(ends)) for ends in zip(*(one.span for one in refits), strict=True))
+        chances = [one.p_greater or 0 for one in refits]
+        widened = self._widened(ours, reach, max(chances) - min(chances))
+        if changes and not any(_figure_changes(theirs, ours, self.chance, widened)):
+            equally_weak, gap = self.chance.equally_clear(theirs, ours), self.chance.excess(theirs, ours, "estimate")
+            if equally_weak if name == "weakest" else gap <= 1:
+                self.unchecked.append(path)
+                return
+        yield from changes
+
+    def _widened(self, ratio: Figures, shift: float, in_chance: float) -> Figures:
+        """With errors that let its logarithm move by `shift` more, and its chance of exceeding 1 by `in_chance`."""
+        slack = {name: getattr(ratio, name) * shift for name in ("estimate", "lower", "upper")}
+        slack["p_greater"] = in_chance
+        errors = {name: ratio.error_of(name) + more / self.chance.critical for name, more in slack.items()}
+        return ratio.model_copy(update={"mcse": errors})
+
     def _after_recoding(self, theirs: RecodingAnswer, ours: RecodingAnswer, path: str, within: Within) -> Iterator[str]:
         """Refits after different counts differ by those cases' part of the whole fall from the finding."""
         assert theirs.refit and ours.refit and within.finding and within.finding.prior
@@ -235,12 +265,7 @@ class Details:
             fall = abs(math.log(within.finding.prior.own.curve[-1].figures.span[1] / refit.span[1]))
             shift = 2 * fall * abs(counts[0] - counts[1]) / min(counts)
             width = math.log(refit.span[2] / refit.span[0])
-            # As errors, so that the figures may move by that shift, and the chance of exceeding no effect with them.
-            slack = {name: getattr(refit, name) * shift for name in ("estimate", "lower", "upper")} | {
-                "p_greater": shift / width
-            }
-            errors = {name: refit.error_of(name) + more / self.chance.critical for name, more in slack.items()}
-            changes = _figure_changes(theirs.refit, refit, self.chance, refit.model_copy(update={"mcse": errors}))
+            changes = _figure_changes(theirs.refit, refit, self.chance, self._widened(refit, shift, shift / width))
         else:
             changes = _figure_changes(theirs.refit, refit, self.chance)
         yield from (f"{path}.{change}" for change, _ in changes)

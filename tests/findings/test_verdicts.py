@@ -7,11 +7,12 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import stats
-from support import agrees, counted, finding, fit, record, refusal, run, table, words, write_study
+from support import SIGMAS, agrees, counted, finding, fit, record, refusal, run, table, words, write_study
 
 import analysis
 from analysis.estimates.findings.imputed import Pooled
 from analysis.results.schema.findings import Verdict
+from analysis.results.schema.kinds import Kind
 
 FOCUS = {"focus": ["group"]}
 
@@ -345,7 +346,17 @@ def test_the_imputed_check_pays_for_every_comparison_too(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("between", "unsteadiness"), [(0.01, 0), (1e-6, 0.3)])
+def test_a_pooled_limits_stated_error_is_its_spread_over_runs(between, unsteadiness):
+    rng, runs = np.random.default_rng(0), []
+    for _ in range(800):
+        values, within = rng.normal(1, between**0.5, (50, 1)), 0.04 * rng.lognormal(0, unsteadiness, (50, 1, 1))
+        runs.append(Pooled(values.mean(axis=0), within, np.atleast_2d(np.cov(values.T))).figures(0, Kind.ODDS_RATIO))
+    stated = np.mean([one.mcse["upper"] for one in runs])
+    assert stated == pytest.approx(np.std([one.upper for one in runs]), rel=SIGMAS / math.sqrt(2 * 800))
+
+
 def test_imputations_are_pooled_by_rubins_rules():
-    pooled = Pooled(mean=np.array([1.0]), within=np.array([[0.1]]), between=np.array([[0.2]]), imputations=5)
+    pooled = Pooled(mean=np.array([1.0]), each_within=np.full((5, 1, 1), 0.1), between=np.array([[0.2]]))
     total = 0.1 + 1.2 * 0.2
     assert pooled.p(0) == pytest.approx(2 * stats.t.sf(1 / math.sqrt(total), 4 * (1 + 0.1 / 0.24) ** 2))

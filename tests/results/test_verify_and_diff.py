@@ -2,7 +2,7 @@ import hashlib
 import json
 
 import pytest
-from support import FLORIDA, SIMULATED_VARIABLES, counted, csv_text, run, simulated, write_study
+from support import FLORIDA, SIMULATED_VARIABLES, counted, csv_text, fit, run, simulated, write_study
 
 import analysis
 from analysis.estimates import methods
@@ -58,6 +58,20 @@ def test_an_honest_clustered_study_from_another_seed_verifies(tmp_path):
         for seed in (1, 2)
     ]
     assert compare(*runs).passed, compare(*runs).lines
+
+
+@pytest.mark.parametrize(("stretch", "shift", "passes"), [(1.15, 0, True), (1, 0.3, False), (3, 0, False)])
+def test_the_weakest_refit_may_be_another_clusters_only_if_it_is_as_weak(tmp_path, stretch, shift, passes):
+    """Stretching a ratio's logarithm leaves it as many of its own SDs from no effect."""
+    cells = {("A", court): (60 + 10 * court, 200) for court in range(5)} | {("B", c): (25, 200) for c in range(5)}
+    results = fit(tmp_path, counted(cells, ["group", "court"]), main={"focus": "group", "cluster": "court"})
+    document = json.loads(json.dumps(results.document))
+    document["provenance"]["platform"] = "another"
+    weakest = document["details"]["main"]["findings"][0]["clusters_left_out"]["weakest"]
+    weakest |= {name: weakest[name] ** stretch * (1 + shift) for name in ("lower", "estimate", "upper")}
+    (tmp_path / "edited.json").write_text(json.dumps(document))
+    verdict = compare(analysis.load(tmp_path / "edited.json"), results)
+    assert (verdict.passed, "clusters_left_out.weakest" in " ".join(verdict.lines)) == (passes, True)
 
 
 EDITS = {

@@ -6,6 +6,7 @@ on the missing value itself. So a finding needs both.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -28,9 +29,16 @@ class Pooled:
     """Some quantities on their working scales, by the rules of Rubin (1987)."""
 
     mean: Array
-    within: Array
+    each_within: Array  # one covariance for each imputation
     between: Array
-    imputations: int
+
+    @property
+    def imputations(self) -> int:
+        return len(self.each_within)
+
+    @cached_property
+    def within(self) -> Array:
+        return self.each_within.mean(axis=0)
 
     @property
     def covariance(self) -> Array:
@@ -49,7 +57,9 @@ class Pooled:
         """Of a ratio."""
         (sd, freedom), between = self._t(index), self.between[index, index]
         critical, error = stdtrit(freedom, 0.975), math.sqrt(between / self.imputations)
-        limit_error = math.hypot(error, critical * between / sd / math.sqrt(2 * (self.imputations - 1)))
+        # Both parts of the variance are estimated. That within imputations moves with each draw of the clusters' SDs.
+        spread = math.hypot(math.sqrt(2) * between, self.each_within[:, index, index].std())
+        limit_error = math.hypot(error, critical * spread / math.sqrt(self.imputations - 1) / (2 * sd))
         lower, estimate, upper = natural(kind, self.mean[index] + critical * sd * np.array([-1, 0, 1]))
         mcse = {"estimate": estimate * error, "lower": lower * limit_error, "upper": upper * limit_error}
         return Figures(quantity=kind, estimate=estimate, lower=lower, upper=upper, mcse=mcse)
@@ -64,16 +74,16 @@ def pool(fit: GuardedFit, groups: list[list[Quantity]]) -> list[Pooled]:
     count = min(_MOST_IMPUTATIONS, max(_FEWEST_IMPUTATIONS, _WORK // size))
     sds = fit.posterior.draws.cluster_sds[..., -1]
     values: list[list[Array]] = [[] for _ in groups]
-    within = [np.zeros((len(group), len(group))) for group in groups]
+    within = [np.empty((count, len(group), len(group))) for group in groups]
     for number in range(count):
         rows = deck.draw()
         completed = model.with_rows(rows.values, rows.counts * rows.outcome, rows.counts)
         normal = Normal.of(completed, sds[:, number], beta)
-        for group, found, total in zip(groups, values, within, strict=True):
+        for group, found, covariances in zip(groups, values, within, strict=True):
             at_mode, gradients = map(np.array, zip(*map(normal.linearised, group), strict=True))
             found.append(at_mode)
-            total += gradients @ normal.times_covariance(gradients.T) / count
+            covariances[number] = gradients @ normal.times_covariance(gradients.T)
     return [
-        Pooled(np.mean(found, axis=0), total, np.atleast_2d(np.cov(found, rowvar=False)), count)
-        for found, total in zip(values, within, strict=True)
+        Pooled(np.mean(found, axis=0), covariances, np.atleast_2d(np.cov(found, rowvar=False)))
+        for found, covariances in zip(values, within, strict=True)
     ]
