@@ -101,7 +101,7 @@ def _collinear(model: Model) -> Iterator[Note]:
     mains = {term: columns for term, columns in model.design.layout.items() if len(term.factors) < 2}
     # Without each category's first level, the columns are independent unless the variables are not.
     kept = [(term, i) for term, own in mains.items() for i in range(own.start + bool(term.categories), own.stop)]
-    space, seen = row_space(model.data.X.take([index for _, index in kept], axis=1)), []
+    space, seen = row_space(model.data.X, [index for _, index in kept]), []
     for dependent in space.dependent:
         weights = space.combination[:, dependent]
         involved = sorted([dependent, *space.basis[weights != 0]])

@@ -37,7 +37,7 @@ _SHORT_REFITS = ((200_000, 8), (20_000, 32))
 # Below those, as many as this much work allows, within bounds.
 _REFIT_WORK, _FEWEST_DRAWS, _MOST_DRAWS = 80_000, 64, 400
 # In cells of a matrix: what a cluster effect takes while it is sampled, and the most that all cores may copy.
-_CELLS_PER_EFFECT, _CELLS_TO_SHARE = 5_000, 30_000_000
+_CELLS_PER_EFFECT, _CELLS_TO_SHARE = 900, 30_000_000
 _WORTH_THREADS = 2_000
 # The factor by which a thorough refit is longer: the first line whose work the model stays under.
 _THOROUGH_REFITS = ((200, 12), (2_000, 4))

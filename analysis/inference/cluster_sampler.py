@@ -1,34 +1,22 @@
-"""The sampler for a logistic regression with cluster effects.
+"""The sampler for a logistic regression with cluster effects: where its chains start, warm up and draw.
 
-Centred effects mix badly in small clusters and non-centred ones in large clusters. So the chains move in
-`coordinates` w that are nearly standard normal, whatever σ is. An iteration moves w by split Hamiltonian Monte Carlo,
-and then σ by Metropolis with w held. Both test against the true likelihood.
-
-Clusters of one case have no place in w: `lone` integrates their effects out.
+Clusters of one case have no place in the chains: `lone` integrates their effects out.
 """
 
+import itertools
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
-from analysis.cores import map_in_parallel
-from analysis.inference.batch import BatchLikelihood, checked_likelihood
+from analysis.cores import Result, map_in_parallel
+from analysis.inference.batch import checked_likelihood
+from analysis.inference.cluster_moves import Chains, Tuning
 from analysis.inference.clusters import Clusters, Target, joint_columns
-from analysis.inference.coordinates import Coordinates, StandIn
+from analysis.inference.coordinates import StandIn
 from analysis.inference.diagnostics import Draws
-from analysis.inference.hamiltonian import (
-    CHAINS,
-    MOST_STEPS,
-    QUARTER_TURN,
-    State,
-    advance,
-    join_halves,
-    replacements,
-    retuned,
-    squares,
-)
+from analysis.inference.hamiltonian import CHAINS, MOST_STEPS, QUARTER_TURN, join_halves, replacements, retuned
 from analysis.inference.likelihood import Array, Binomial, Matrix, find_mode
 from analysis.inference.subspace import identify
 from analysis.inference.walls import STEPS_BESIDE_A_WALL, Wall
@@ -43,98 +31,13 @@ _SETTLED_DRIFT, _TRAVELLING_DRIFT = 0.25, 1.0
 _SETTLED_GROWTH = 1.3
 # Chains whose σ is more correlated than this with where it began a round are too slow to show a drift.
 _MOST_MEMORY = 0.6
-# The length of a probing step, in SDs, and the standard errors by which such steps may favour one side.
-_PROBE, _MOST_PULL = 0.3, 3
-_FREEDOM = 8
 # To save memory, effects are kept at one draw for every so many of them, but at no fewer draws than this.
 _EFFECTS_PER_SKIP, _FEWEST_KEPT = 500, 60
-_DRAWS_PER_REPORT = 25
+_STEPS_PER_REPORT = 25
 # With fewer effects, two threads would spend their time waiting for the interpreter, and one wide run is quicker.
 _WORTH_THREADS = 500
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """Of both moves. √σ is nearer to symmetric than σ or its logarithm, so it is √σ's posterior that is fitted."""
-
-    root_mean: Array
-    root_scale: Array
-    steps: int
-    angle: float
-
-    @classmethod
-    def fitted(cls, sigma: Array, steps: int, angle: float) -> "Tuning":
-        root = np.sqrt(sigma)
-        scale = 1.1 * np.linalg.cholesky(np.cov(root) + 1e-8 * np.eye(len(root)))
-        return cls(root.mean(axis=1, keepdims=True), scale, steps, angle)
-
-    def ahead(self, shift: Array) -> "Tuning":
-        """For chains whose √σ has just moved by this much, and may have as far to go again."""
-        scale = np.linalg.cholesky(self.root_scale @ self.root_scale.T + shift @ shift.T)
-        return replace(self, root_mean=self.root_mean + shift, root_scale=scale, angle=QUARTER_TURN)
-
-
-class Chains:
-    def __init__(self, stand_in: StandIn, likelihood: BatchLikelihood, w: Array, sigma: Array):
-        self.stand_in, self.likelihood = stand_in, likelihood
-        self._coordinates = Coordinates(stand_in, likelihood, sigma)
-        self.state = State.at(w.astype(stand_in.dtype), self._coordinates)
-
-    @property
-    def sigma(self) -> Array:
-        return self._coordinates.sigma
-
-    def parameters(self) -> tuple[Array, Array]:
-        return self._coordinates.parameters(self.state.z)
-
-    def copied(self, chosen: Array) -> "Chains":
-        return Chains(self.stand_in, self.likelihood, self.state.z.take(chosen, axis=1), self.sigma[:, chosen])
-
-    def recentred(self) -> "Chains":
-        """With a stand-in that is fitted about where they now are."""
-        old, w = self.stand_in, self.state.z.copy()
-        new = StandIn(old.target, np.vstack(self.parameters()), self.sigma, self.likelihood.single)
-        w[: len(new.turn)] = new.turn.T @ old.turn @ w[: len(new.turn)]
-        return Chains(new, self.likelihood, w, self.sigma)
-
-    def move_w(self, tuning: Tuning, rng: np.random.Generator) -> Array:
-        return advance(self.state, self._coordinates, tuning.steps, rng)
-
-    def move_sigma(self, tuning: Tuning, rng: np.random.Generator) -> Array:
-        """Rotate √σ about a Student's t fitted to its posterior, as a Gaussian with a random scale."""
-        state, root = self.state, np.sqrt(self.sigma)
-        here = np.linalg.solve(tuning.root_scale, root - tuning.root_mean)
-        freedom = _FREEDOM + len(root)
-        spread = np.sqrt((_FREEDOM + squares(here)) / rng.chisquare(freedom, root.shape[1]))
-        there = math.cos(tuning.angle) * here + math.sin(tuning.angle) * spread * rng.standard_normal(here.shape)
-        gain, coordinates, value, gradient = self._trial(tuning.root_mean + tuning.root_scale @ there)
-        gain += freedom / 2 * np.log((_FREEDOM + squares(there)) / (_FREEDOM + squares(here)))
-        accepted = gain > -rng.standard_exponential(len(gain))
-        self._coordinates.adopt(coordinates, accepted)
-        state.value = np.where(accepted, value, state.value)
-        state.gradient = np.where(accepted, gradient, state.gradient)
-        return accepted
-
-    def _trial(self, proposed: Array) -> tuple[Array, Coordinates, Array, Array]:
-        """The gain in log density at another √σ, with what the chains would hold there."""
-        root, possible = np.sqrt(self.sigma), (proposed > 1e-6).all(axis=0)
-        proposed = np.where(possible, proposed, root)
-        coordinates = Coordinates(self.stand_in, self.likelihood, proposed**2)
-        value, gradient = coordinates(self.state.z, True, True)
-        gain = value - self.state.value + np.log(proposed / root).sum(axis=0)
-        return np.where(possible, gain, -np.inf), coordinates, value, gradient
-
-    def are_pulled(self, tuning: Tuning) -> bool:
-        """Whether σ's density rises to one side of them, which shows even where they move too slowly to drift.
-
-        Barker's rule would accept a step with chance (1 + tanh(gain / 2)) / 2. In the posterior, both ways balance.
-        """
-        ways = np.resize([1, -1], self.sigma.shape[1])
-        for step in _PROBE * tuning.root_scale.T:
-            pulls = ways * np.tanh(self._trial(np.sqrt(self.sigma) + np.outer(step, ways))[0] / 2)
-            if abs(pulls.mean()) > _MOST_PULL * pulls.std() / math.sqrt(len(pulls)):
-                return True
-        return False
+# With more effects than this, only so many chains fit the processor's cache.
+_OUT_OF_CACHE, _NARROW = 5_000, 16
 
 
 class ClusterSampler:
@@ -208,35 +111,50 @@ class ClusterSampler:
 
     def _explore(self, tuning: Tuning, iterations: int) -> tuple[Tuning, bool]:
         """A better tuning, and whether the chains mixed well with this one."""
-        rejections, seen = np.zeros(CHAINS, int), [self._chains.sigma]
-        w_accepted, sigma_accepted = [], []
-        for _ in range(iterations):
-            w_accepted.append(self._chains.move_w(tuning, self._rng))
-            if (source := replacements(rejections, w_accepted[-1], self._rng)) is not None:
-                self._chains = self._chains.copied(source)
-            sigma_accepted.append(self._chains.move_sigma(tuning, self._rng))
-            seen.append(self._chains.sigma)
-        w_rate, sigma_rate = np.mean(w_accepted[2:]).item(), np.mean(sigma_accepted[2:]).item()
+
+        def run(part: Chains, _place: slice, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+            rejections, seen, accepted = np.zeros(part.sigma.shape[1], int), [part.sigma], []
+            for _ in range(iterations):
+                w_accepted = part.move_w(tuning, rng)
+                if (source := replacements(rejections, w_accepted, rng)) is not None:
+                    part = part.copied(source)
+                accepted.append([w_accepted, part.move_sigma(tuning, rng)])
+                seen.append(part.sigma)
+            return part.state.z, np.array(seen), np.array(accepted)
+
+        w, seen, accepted = (np.concatenate(one, axis=-1) for one in zip(*self._in_parts(CHAINS, run), strict=True))
+        self._place(w, seen[-1])
+        w_rate, sigma_rate = accepted[2:].mean(axis=(0, 2)).tolist()
         steps = min(self._most_steps, retuned(tuning.steps, w_rate))
         angle = min(QUARTER_TURN, tuning.angle * float(np.clip(sigma_rate / 0.35, 0.5, 1.6)))
         memory = np.corrcoef(np.sqrt(seen[0]), np.sqrt(seen[-1])).diagonal(len(seen[0])).max()
         mixes = w_rate > 0.65 and sigma_rate > 0.25 and memory < _MOST_MEMORY
-        return Tuning.fitted(np.hstack(seen[1 + iterations // 2 :]), steps, angle), bool(mixes)
+        return Tuning.fitted(np.hstack([*seen[1 + iterations // 2 :]]), steps, angle), bool(mixes)
+
+    def _in_parts(self, count: int, run: Callable[[Chains, slice, np.random.Generator], Result]) -> list[Result]:
+        """Run this many copies of the chains, some at a time. Each part is told its place among them."""
+        width = count if self._effects <= _WORTH_THREADS else count // 2
+        width = _NARROW if self._effects > _OUT_OF_CACHE else width
+        places = [slice(first, first + width) for first in range(0, count, width)]
+
+        def run_part(part: tuple[slice, np.random.Generator]) -> Result:
+            return run(self._chains.copied(np.arange(count)[part[0]] % CHAINS), *part)
+
+        return map_in_parallel(run_part, list(zip(places, self._rng.spawn(len(places)), strict=True)))
+
+    def _place(self, w: Array, sigma: Array) -> None:
+        self._chains = Chains(self._chains.stand_in, self._chains.likelihood, w, sigma)
 
     @np.errstate(all="ignore")
     def draw(self, per_chain: int, thin: int = 1) -> Draws:
         half, (columns, rank) = math.ceil(per_chain / 2), self._model.lift.shape
         skip = self._skip = self._skip or max(1, min(self._effects // _EFFECTS_PER_SKIP, per_chain // _FEWEST_KEPT))
-        width = CHAINS if self._effects > _WORTH_THREADS else 2 * CHAINS
         # Each chain is run twice from where it stands, for `join_halves`.
         trace = np.empty((half, columns + len(self._chains.sigma), 2 * CHAINS))
         parameters = np.empty((math.ceil(half / skip), columns + self._effects, 2 * CHAINS), np.float32)
-        starts = range(0, 2 * CHAINS, width)
+        steps = itertools.count(1)
 
-        def run(part: tuple[int, np.random.Generator]) -> Chains:
-            first, rng = part
-            own = slice(first, first + width)
-            chains = self._chains.copied(np.arange(first, own.stop) % CHAINS)
+        def run(chains: Chains, own: slice, rng: np.random.Generator) -> tuple[Array, Array]:
             for number, kept in enumerate(trace[..., own]):
                 # Moves come in a random order, so that the chain stays reversible.
                 for w_first in rng.random(thin) < 0.5:
@@ -247,11 +165,10 @@ class ClusterSampler:
                 if number % skip == 0:
                     effects = self._target.all_effects(gamma, effects, chains.sigma, rng)
                     np.concatenate([kept[:columns], effects], out=parameters[number // skip, :, own])
-                if not first and number % _DRAWS_PER_REPORT == _DRAWS_PER_REPORT - 1:
-                    log.info("Sampling with clusters: %d of %d draws a chain", 2 * (number + 1), 2 * half)
-            return chains
+                if (step := next(steps)) % _STEPS_PER_REPORT == 0:
+                    log.info("Sampling with clusters: %d%%", 100 * step * kept.shape[1] / (half * 2 * CHAINS))
+            return chains.state.z, chains.sigma
 
-        ends = map_in_parallel(run, list(zip(starts, self._rng.spawn(len(starts)), strict=True)))
-        self._chains = ends[-1].copied(np.arange(-CHAINS, 0))
+        self._place(*(np.hstack(ends)[:, CHAINS:] for ends in zip(*self._in_parts(2 * CHAINS, run), strict=True)))
         trace, parameters = (join_halves(*np.split(runs.transpose(1, 2, 0), 2, axis=1)) for runs in (trace, parameters))
         return Draws(trace[:columns], trace[columns:], parameters)

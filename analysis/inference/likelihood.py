@@ -111,6 +111,17 @@ def for_each_block(work: Callable[[slice], None], rows: int, width: int) -> None
     summed(lambda block: work(block) or (), rows, width)  # type: ignore[func-returns-value]
 
 
+def columns_of(X: Array, chosen: Array) -> Array:
+    """A copy of the columns at these positions, made on both cores."""
+    part = np.empty((len(X), len(chosen)))
+
+    def fill(rows: slice) -> None:
+        part[rows] = X[rows].take(chosen, axis=1)
+
+    for_each_block(fill, len(X), _gram_width(X))
+    return part
+
+
 def compacted(X: Matrix) -> Matrix:
     """As a sparse matrix, if it is wide and nearly all zeros, as a category of many levels makes it."""
     if sparse.issparse(X) or X.shape[1] < _WIDE or np.count_nonzero(X[:: 1 + len(X) // 64], 1).mean() > X.shape[1] / 25:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from analysis.inference.likelihood import Array, Binomial, Matrix, Tilt, row_blocks
+from analysis.inference.likelihood import Array, Binomial, Matrix, Tilt, columns_of, row_blocks
 
 _TOLERANCE = 1e-9
 
@@ -31,7 +31,7 @@ class Subspace:
     def restrict(self, X: Matrix) -> Matrix:
         if self.rank == X.shape[1]:
             return X
-        return X[:, self.basis] if sparse.issparse(X) else X.take(self.basis, axis=1)
+        return X[:, self.basis] if sparse.issparse(X) else columns_of(X, self.basis)
 
     def unseen(self, rows: Array) -> Array:
         """The part of each row outside the row space of X: all zero when its contrast is estimable."""
@@ -42,8 +42,9 @@ class Subspace:
         return np.where(np.abs(excess) > rounding, excess, 0.0)
 
 
-def row_space(X: Matrix) -> Subspace:
-    gram = (X.T @ X).toarray() if sparse.issparse(X) else X.T @ X
+def row_space(X: Matrix, among: list[int] | slice = slice(None)) -> Subspace:
+    """Of X, or of some of its columns without a copy of them."""
+    gram = ((X.T @ X).toarray() if sparse.issparse(X) else X.T @ X)[among][:, among]
     norms = np.sqrt(np.diag(gram))
     norms[norms == 0] = 1
     gram = gram / norms / norms[:, None]
@@ -55,8 +56,8 @@ def row_space(X: Matrix) -> Subspace:
         weights[np.abs(weights) < _TOLERANCE] = 0
         combination[np.ix_(basis, others)] = weights * norms[others] / norms[basis, None]
         # The Gram matrix squares the condition number, so each dependence is confirmed on X itself.
-        null = np.zeros((len(gram), len(others)))
-        null[basis], null[others] = combination[np.ix_(basis, others)], -np.eye(len(others))
+        null, within = np.zeros((X.shape[1], len(others))), np.arange(X.shape[1])[among]
+        null[within[basis]], null[within[others]] = combination[np.ix_(basis, others)], -np.eye(len(others))
         misfit = sum(((X[rows] @ null) ** 2).sum(axis=0) for rows in row_blocks(X.shape[0], min(X.shape[1], 64)))
         independent = others[np.sqrt(misfit) > _TOLERANCE * norms[others]]
         combination[np.ix_(basis, independent)] = 0

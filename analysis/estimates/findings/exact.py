@@ -5,7 +5,7 @@ import numpy as np
 from analysis.estimates.findings.comparisons import Comparison
 from analysis.inference.counts import fisher_tails, stratified_tails
 from analysis.inference.exact import ScoreTest
-from analysis.inference.likelihood import Array, distinct_rows
+from analysis.inference.likelihood import Array, columns_of, distinct_rows
 from analysis.model import weighted
 from analysis.model.model import Model
 from analysis.model.priors import loose_sd
@@ -44,8 +44,8 @@ def _least_step(column: Array, comparison: Comparison) -> float:
 def exact_checks(model: Model, comparisons: list[Comparison], signs: list[int]) -> list[ExactCheck]:
     """Each tests that the focus makes no difference, among the cases of the two groups, given the controls."""
     name = comparisons[0].variable
-    values, controls = model.values[name], ~model.design.involving(name)
-    data, prior_sd = model.data.with_matrix(model.data.X.compress(controls, axis=1)), loose_sd(model.design)[controls]
+    values, controls = model.values[name], np.flatnonzero(~model.design.involving(name))
+    data, prior_sd = model.data.with_matrix(columns_of(model.data.X, controls)), loose_sd(model.design)[controls]
     tests: dict[bytes, ScoreTest] = {}
 
     def check(comparison: Comparison, sign: int) -> ExactCheck:
