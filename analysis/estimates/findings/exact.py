@@ -50,7 +50,7 @@ def exact_checks(model: Model, comparisons: list[Comparison], signs: list[int]) 
 
     def check(comparison: Comparison, sign: int) -> ExactCheck:
         test = "saddlepoint"
-        if comparison.names and controls.sum() == 1:
+        if comparison.names and len(controls) == 1:
             first, second = comparison.counts(model)
             test, lean = "fisher", first[0] * second[1] - second[0] * first[1] + 0.0
             p = fisher_tails(first, second).two_sided
