@@ -228,6 +228,7 @@ def growth(folder):
             *((f"5,000 cases, {n} controls", "fit", problems.controls_study(folder, n)) for n in (10, 100)),
             ("40 trials of 200 jurors in three groups, by majority", "fit", at_limits.juries(folder, trials=40)),
             ("20,000 cases, 1,000 columns", "fit", at_limits.cells_by_columns(folder, rows=20_000)),
+            ("20,000 cases, 5,000 clusters", "fit", at_limits.clusters_of_two_groups(folder)),
         ]
     )
 

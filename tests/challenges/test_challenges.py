@@ -22,6 +22,7 @@ from support import (
     words,
 )
 
+from analysis.challenges import recoding
 from analysis.challenges.omitted import e_value
 from analysis.challenges.unknowns import missing_bounds
 from analysis.estimates.quantities import odds_ratios
@@ -91,6 +92,14 @@ def test_the_recoding_is_the_fewest_that_any_choice_achieves(tmp_path):
 
     assert lowest_limit(found) <= 1 < lowest_limit(found - 1)
     assert finding(results).recoding.refit.lower <= 1
+
+
+def test_the_long_strides_of_a_large_study_recode_as_few_as_short_ones(tmp_path, monkeypatch):
+    cases = csv_text(simulated(3, cases=30_000, effect=0.4))
+    careful = record(fit(tmp_path, cases, SIMULATED_VARIABLES, main=FOCUS), "recoded_cases", group="B")
+    monkeypatch.setattr(recoding, "_ALL_BUT_QUADRATIC", 0)
+    quick = record(fit(tmp_path, cases, SIMULATED_VARIABLES, main=FOCUS), "recoded_cases", group="B")
+    assert agrees(quick, "estimate", careful["estimate"], 0.01 * careful["estimate"])
 
 
 def test_dropping_a_control_equals_declaring_the_smaller_model_which_then_counts_once(tmp_path):

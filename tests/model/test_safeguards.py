@@ -8,11 +8,12 @@ from calibration.trial import study_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
-from support import SIMULATED_VARIABLES, csv_text, model_of, simulated, write_study
+from support import SIMULATED_VARIABLES, counted, csv_text, model_of, simulated, write_study
 
 from analysis.model import weighted
 from analysis.model.encoders import Curve
 from analysis.model.guarded import guard
+from analysis.model.inflation import offset_inflation
 from analysis.model.priors import added_term
 from analysis.model.working import fit_working_models, score_tests
 
@@ -112,3 +113,12 @@ def test_a_weighted_median_is_that_of_the_cases_written_out(rows):
 @given(st.floats(-1e6, 1e6), st.floats(1e-3, 1e4))
 def test_the_roundest_number_lies_in_its_range(low, width):
     assert low < weighted.roundest(low, low + width) <= low + width + 1e-6 * width + 1e-9 * abs(low)
+
+
+@pytest.mark.parametrize(("each", "tightened"), [(8, True), (12, False)])
+def test_the_focus_gets_a_tighter_prior_where_a_control_has_under_twenty_cases_a_level(tmp_path, each, tightened):
+    """A case's leverage is then about one over its level's cases, and the inflation twice that."""
+    cells = {(group, f"judge {judge}"): (each // 2, each) for group in "AB" for judge in range(60)}
+    variables = {"group": "category", "judge": "category"}
+    model = model_of(write_study(tmp_path, counted(cells, variables), variables, main={"focus": "group"}))
+    assert [one.kind for one in offset_inflation(model, "group")[1]] == ["tighter_prior"] * tightened
