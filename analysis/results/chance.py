@@ -257,7 +257,9 @@ _RULES: dict[tuple[type[Shape], str], Callable[[_Pair], bool]] = {
     (Density, "start"): _histogram,
     (Density, "end"): _histogram,
     (Density, "heights"): _histogram,
-    **{(Diagnostics, name): _rough for name in ("draws", "thinning", "bulk_ess", "tail_ess", "quantity_ess")},
+    **{(Diagnostics, name): _rough for name in ("draws", "bulk_ess", "tail_ess", "quantity_ess")},
+    # One slow visit to a tail can send an honest run from no thinning to the most.
+    (Diagnostics, "thinning"): lambda pair: _within_a_factor(pair.first, pair.second, _ROUGH**2),
     (Diagnostics, "steps"): lambda pair: _within_a_factor(pair.first + 1, pair.second + 1),
     (Diagnostics, "rhat"): _converged,
     (Diagnostics, "quantity_rhat"): _converged,
