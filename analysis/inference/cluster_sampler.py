@@ -112,7 +112,7 @@ class ClusterSampler:
     def _explore(self, tuning: Tuning, iterations: int) -> tuple[Tuning, bool]:
         """A better tuning, and whether the chains mixed well with this one."""
 
-        def run(part: Chains, _place: slice, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+        def run(part: Chains, _own: slice, rng: np.random.Generator) -> tuple[Array, Array, Array]:
             rejections, seen, accepted = np.zeros(part.sigma.shape[1], int), [part.sigma], []
             for _ in range(iterations):
                 w_accepted = part.move_w(tuning, rng)

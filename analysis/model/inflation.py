@@ -14,7 +14,7 @@ from itertools import combinations
 import numpy as np
 
 from analysis import policy
-from analysis.inference.likelihood import covariance_root, row_variances, weighted_gram
+from analysis.inference.likelihood import columns_of, covariance_root, row_variances, weighted_gram
 from analysis.model.model import Model
 from analysis.model.working import WorkingModel
 from analysis.results.schema.guards import Addition, Change
@@ -30,7 +30,7 @@ def offset_inflation(model: Model, focus: str) -> tuple[Model, list[Addition]]:
     if design.width / (2 * model.mode.information[0, 0]) < policy.LEAST_INFLATION:
         return model, []
     fit, own = WorkingModel.fit(model.data, design.prior_sd, model.mode.beta), design.involving(focus)
-    controls = model.data.X.compress(~own, axis=1)
+    controls = columns_of(model.data.X, np.flatnonzero(~own))
     root = covariance_root(weighted_gram(controls, fit.weights) + np.diag(design.prior_sd[~own] ** -2))
     leverage = row_variances(controls, root) * fit.weights / model.trials
     # The intercept's own leverage is that of a model with no controls, which is left as it is.

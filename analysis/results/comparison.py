@@ -240,15 +240,20 @@ class Details:
         """Two refits may tie for an extreme. The other's figures are then as far off as one cluster can take them."""
         ours, refits = getattr(answer, name), [one for one in (answer.lowest, answer.highest, answer.weakest) if one]
         changes = [f"{path}.{change}" for change, _ in _figure_changes(theirs, ours, self.chance)]
+        if not changes:
+            return
         reach = max(math.log(max(ends) / min(ends)) for ends in zip(*(one.span for one in refits), strict=True))
         chances = [one.p_greater or 0 for one in refits]
         widened = self._widened(ours, reach, max(chances) - min(chances))
-        if changes and not any(_figure_changes(theirs, ours, self.chance, widened)):
-            equally_weak, gap = self.chance.equally_clear(theirs, ours), self.chance.excess(theirs, ours, "estimate")
-            if equally_weak if name == "weakest" else gap <= 1:
-                self.unchecked.append(path)
-                return
-        yield from changes
+        if not any(_figure_changes(theirs, ours, self.chance, widened)) and self._is_as_extreme(theirs, ours, name):
+            self.unchecked.append(path)
+        else:
+            yield from changes
+
+    def _is_as_extreme(self, theirs: Figures, ours: Figures, name: str) -> bool:
+        if name == "weakest":
+            return self.chance.equally_clear(theirs, ours)
+        return self.chance.excess(theirs, ours, "estimate") <= 1
 
     def _widened(self, ratio: Figures, shift: float, in_chance: float) -> Figures:
         """With errors that let its logarithm move by `shift` more, and its chance of exceeding 1 by `in_chance`."""
