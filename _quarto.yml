@@ -3,6 +3,6 @@ project:
   type: website
   output-dir: _site
   render: [index.qmd, report.qmd, brief.qmd, report/*.qmd]
-  pre-render: python -m analysis.site.hooks before
-  post-render: python -m analysis.site.hooks after
+  pre-render: python -m analysis.report.site.hooks before
+  post-render: python -m analysis.report.site.hooks after
 metadata-files: [report/site.yml, report/chapters.yml]

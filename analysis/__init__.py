@@ -7,10 +7,10 @@ from analysis.errors import CheckFailed, InputError, SkepticError
 
 if TYPE_CHECKING:
     from analysis.inference.sampler import sample_logistic
+    from analysis.questions.fitting import fit
+    from analysis.report.site.annex import similar
+    from analysis.report.site.build import render
     from analysis.results.document import Results, load
-    from analysis.site.annex import similar
-    from analysis.site.build import render
-    from analysis.studies.fitting import fit
 
 __all__ = [
     "CheckFailed",
@@ -27,11 +27,11 @@ __all__ = [
 # Imported on first use, so that `skeptic --help` does not wait for NumPy.
 _HOMES = {
     "Results": "results.document",
-    "fit": "studies.fitting",
+    "fit": "questions.fitting",
     "load": "results.document",
-    "render": "site.build",
+    "render": "report.site.build",
     "sample_logistic": "inference.sampler",
-    "similar": "site.annex",
+    "similar": "report.site.annex",
 }
 
 

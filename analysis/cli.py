@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from analysis.errors import CheckFailed, InputError, SkepticError
-from analysis.files import explain, file_at_fault
-from analysis.interrupts import stop_at_once_on_interrupt
 from analysis.progress import log
+from analysis.report.tables.model import printable
 from analysis.results.saving import refuse_to_overwrite
-from analysis.streams import standard_streams, tell
-from analysis.tables.model import printable
+from analysis.system.files import explain, file_at_fault
+from analysis.system.interrupts import stop_at_once_on_interrupt
+from analysis.system.streams import standard_streams, tell
 
 if TYPE_CHECKING:
     from analysis.results.document import Results
@@ -149,7 +149,7 @@ def fit(
         if json not in (None, "-"):
             refuse_to_overwrite(Path(json))
         with _importing():
-            from analysis.studies.fitting import fit_study
+            from analysis.questions.fitting import fit_study
 
         results = fit_study(study_file, challenges)
         if json not in (None, "-"):
@@ -163,7 +163,7 @@ def fit(
 def _print(results: "Results", tables: bool) -> None:
     from rich.console import Console
 
-    from analysis.exhibits.terminal import print_results
+    from analysis.report.exhibits.terminal import print_results
 
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
     print_results(results, console, tables)
@@ -182,7 +182,7 @@ def render(
 ) -> None:
     """Build the HTML site, and the report and its brief as PDF or for Word."""
     with _working():
-        from analysis.site import build
+        from analysis.report.site import build
 
         build.render(study, out, [one.value for one in to or []], trust, paper and paper.value)
     names = ("index.html", "report.pdf", "brief.pdf", "report.docx", "brief.docx")
@@ -197,7 +197,7 @@ def preview(
 ) -> None:
     """Serve the report to this computer alone, and rebuild it whenever one of its files is saved."""
     with _working():
-        from analysis.site.preview import serve
+        from analysis.report.site.preview import serve
 
         serve(study, port, trust, announce=lambda line: _echo_lines([line]))
 
@@ -213,7 +213,7 @@ def similar(
 ) -> None:
     """Write a confidential annex on one case, and the cases most like it in each group."""
     with _working():
-        from analysis.site import annex
+        from analysis.report.site import annex
 
         annex.similar(study, case, out, analysis, number, trust)
     _echo_lines([f"Wrote {out}, which holds case rows and is confidential"])
@@ -227,7 +227,7 @@ def verify(study: StudyPath, results: ResultsPath, trust: Trust = False) -> None
         from analysis.study.loader import load_study
 
         study_file, claimed = load_study(study, trust, pages=False), load(results)
-        from analysis.studies import verification
+        from analysis.questions import verification
 
         verdict = verification.verify(study_file, claimed)
     _echo_lines(verdict.lines)
@@ -262,7 +262,7 @@ def schema(results: Annotated[bool, typer.Option("--results", help="That of resu
 def quarto(context: typer.Context) -> None:
     """Run the pinned Quarto with the arguments that follow."""
     with _working():
-        from analysis.site.quarto import run_in_place
+        from analysis.report.site.quarto import run_in_place
 
         run_in_place(context.args)
 

@@ -8,21 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.cases import guesses
-from analysis.cases.columns import Sheet
-from analysis.cases.layout import Needs
-from analysis.cases.profile import Profile, profile
-from analysis.cases.readers import read_sheet
-from analysis.cases.reading import Reading, read_counts
-from analysis.cases.values import TRUTH
+from analysis.cases.audit import guesses
+from analysis.cases.audit.profile import Profile, profile
+from analysis.cases.clean.reading import Reading, read_counts
+from analysis.cases.read.columns import Sheet
+from analysis.cases.read.layout import Needs
+from analysis.cases.read.readers import read_sheet
+from analysis.cases.read.values import TRUTH
 from analysis.errors import InputError
-from analysis.exhibits.view import slugs
-from analysis.exhibits.wording import environment
-from analysis.files import write_whole
-from analysis.portable import command_line, path_from
+from analysis.report.exhibits.view import slugs
+from analysis.report.exhibits.wording import environment
+from analysis.report.tables.model import printable
 from analysis.study.models import json_schema
 from analysis.study.text import fold
-from analysis.tables.model import printable
+from analysis.system.files import write_whole
+from analysis.system.portable import command_line, path_from
 
 SCHEMA_FILE = "study.schema.json"
 

@@ -10,11 +10,11 @@ import yaml
 from typer.testing import CliRunner
 
 import analysis
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.cli import app
-from analysis.exhibits.build import exhibits_of
 from analysis.model.stated import build_model
+from analysis.report.exhibits.build import exhibits_of
 from analysis.results.schema.estimates import Estimate
 from analysis.study.loader import load_study
 

@@ -9,15 +9,15 @@ from support import FLORIDA
 # One call that never returns to Python, as a very long NumPy call would not.
 ENDLESS_FIT = """
 import hashlib, os
-import analysis.cases.readers
+import analysis.cases.read.readers
 from analysis.cli import main
-from analysis.cores import run_in_parallel
+from analysis.system.cores import run_in_parallel
 
 def work(_):
     os.write(1, b"working\\n")
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
 
-analysis.cases.readers.read_bytes = lambda *_: run_in_parallel(work, 1, 2)
+analysis.cases.read.readers.read_bytes = lambda *_: run_in_parallel(work, 1, 2)
 main()
 """
 
@@ -35,7 +35,7 @@ def test_ctrl_c_in_python_stops_the_sampler_on_the_second_thread_too():
     code = """
 import os, types
 import numpy as np
-from analysis.cores import run_in_parallel
+from analysis.system.cores import run_in_parallel
 from analysis.inference.hamiltonian import advance
 
 def sample(_):
@@ -55,7 +55,7 @@ run_in_parallel(sample, 1, 2)
 def test_a_second_signal_does_not_cut_the_tidying_short():
     code = """
 import signal
-from analysis.interrupts import tidying_on_interrupt
+from analysis.system.interrupts import tidying_on_interrupt
 with tidying_on_interrupt():
     try:
         signal.raise_signal(signal.SIGTERM)

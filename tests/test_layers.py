@@ -6,35 +6,42 @@ from support import ROOT
 
 LAYERS = [
     {"errors", "limits", "policy", "progress"},
-    {"files", "interrupts", "portable", "streams"},
-    {"cores"},
+    {"system"},
     {"study"},
     {"results"},
     {"cases"},
     {"inference"},
     {"model"},
-    {"estimates"},
-    {"challenges"},
-    {"studies"},
+    {"fits"},
+    {"findings"},
+    {"questions"},
     {"papers"},
-    {"tables"},
-    {"figures"},
-    {"exhibits"},
-    {"site", "starter"},
-    {"cli", "__init__"},
+    {"report.tables"},
+    {"report.figures"},
+    {"report.exhibits"},
+    {"report.site", "report.__init__", "starter"},
+    {"cli", "api"},
+    {"__init__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 MODULES = sorted((ROOT / "analysis").rglob("*.py"))
 
 
+def layer_named(parts):
+    return ".".join(parts[: 2 if parts[0] == "report" else 1])
+
+
 def layer_of(path):
-    return path.relative_to(ROOT / "analysis").parts[0].removesuffix(".py")
+    return layer_named(path.relative_to(ROOT / "analysis").with_suffix("").parts)
 
 
 def imported_layers(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("analysis"):
-            yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
+            yield from (layer_named([*node.module.split(".")[1:], alias.name]) for alias in node.names)
+
+
+AFTER_THE_SEAM = [path for path in MODULES if RANK["report.tables"] <= RANK[layer_of(path)] < RANK["__init__"]]
 
 
 def test_data_flows_one_way():
@@ -47,21 +54,22 @@ def test_data_flows_one_way():
 
 def test_inference_sees_arrays_only():
     used = {name for path in MODULES if layer_of(path) == "inference" for name in imported_layers(path)}
-    assert used == {"inference", "errors", "cores", "progress"}
+    assert used == {"inference", "errors", "system", "progress"}
 
 
 def test_nothing_is_estimated_after_the_seam():
-    after = [path for path in MODULES if RANK[layer_of(path)] >= RANK["tables"] and layer_of(path) != "__init__"]
-    assert not {name for path in after for name in imported_layers(path)} & {
+    assert not {name for path in AFTER_THE_SEAM for name in imported_layers(path)} & {
         "inference",
         "model",
-        "estimates",
-        "challenges",
+        "fits",
+        "findings",
     }
 
 
 def test_no_threshold_is_consulted_after_the_seam():
-    assert not any("policy" in imported_layers(path) for path in MODULES if RANK[layer_of(path)] >= RANK["tables"])
+    assert not any(
+        "policy" in imported_layers(path) for path in MODULES if RANK[layer_of(path)] >= RANK["report.tables"]
+    )
 
 
 @pytest.mark.parametrize("file", sorted((ROOT / "templates" / "wording").rglob("*.*")), ids=lambda file: file.name)

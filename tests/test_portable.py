@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import ROOT, counted, run, write_study
 
 import analysis
-from analysis.portable import command_line, path_from
+from analysis.system.portable import command_line, path_from
 
 
 @pytest.mark.parametrize("name", ["my study.yml", "O'Brien.yml", "a&b (2).yml", "a,b.yml"])
@@ -28,8 +28,8 @@ def test_a_file_on_another_drive_gets_its_whole_path(monkeypatch):
         def resolve(self):
             return self
 
-    monkeypatch.setattr("analysis.portable.relpath", ntpath.relpath)
-    monkeypatch.setattr("analysis.portable.Path", OnWindows)
+    monkeypatch.setattr("analysis.system.portable.relpath", ntpath.relpath)
+    monkeypatch.setattr("analysis.system.portable.Path", OnWindows)
     assert path_from(OnWindows(r"C:\work\study"), OnWindows(r"D:\data\cases.csv")) == "D:/data/cases.csv"
     assert path_from(OnWindows(r"C:\work\study"), OnWindows(r"C:\work\cases.csv")) == "../cases.csv"
 

@@ -13,9 +13,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from analysis.cores import run_in_parallel
 from analysis.inference.likelihood import Array, Binomial, Matrix, compacted, row_blocks
 from analysis.inference.products import MostlySparse, blocks_for_products
+from analysis.system.cores import run_in_parallel
 
 # The SD of the error in the log density up to which single precision is used.
 PRECISION_TOLERANCE = 0.02

@@ -10,7 +10,6 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from analysis.cores import Result, map_in_parallel
 from analysis.inference.batch import checked_likelihood
 from analysis.inference.cluster_moves import Chains, Tuning
 from analysis.inference.clusters import Clusters, Target, joint_columns
@@ -21,6 +20,7 @@ from analysis.inference.likelihood import Array, Binomial, Matrix, find_mode
 from analysis.inference.subspace import identify
 from analysis.inference.walls import STEPS_BESIDE_A_WALL, Wall
 from analysis.progress import log
+from analysis.system.cores import Result, map_in_parallel
 
 # The iterations in each round of warm-up. A round in which σ is still on its way is short, and does not count.
 _COLD_ROUNDS = (10,) * 4 + (20,) * 8

@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from analysis.cores import map_in_parallel
 from analysis.errors import CheckFailed
 from analysis.inference.likelihood import Array
+from analysis.system.cores import map_in_parallel
 
 TARGET_ESS = 10_000
 TARGET_RHAT = 1.01

@@ -13,8 +13,8 @@ from functools import cache
 
 import numpy as np
 
-from analysis.cores import start_in_background, stop_if_abandoned
 from analysis.inference.likelihood import Array
+from analysis.system.cores import start_in_background, stop_if_abandoned
 
 CHAINS = 64
 MOST_STEPS = 32

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from analysis.cores import run_in_parallel
+from analysis.system.cores import run_in_parallel
 
 Array = np.ndarray[Any, Any]
 Matrix = Any  # a NumPy array, or a SciPy sparse array in models with cluster effects

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.cores import start_in_background
 from analysis.errors import CheckFailed, InputError
 from analysis.inference.batch import checked_likelihood
 from analysis.inference.blas import single_threaded_blas
@@ -23,6 +22,7 @@ from analysis.inference.likelihood import (
 )
 from analysis.inference.subspace import Identified, identify
 from analysis.inference.variational import refined
+from analysis.system.cores import start_in_background
 
 _WARM_UP_ROUNDS = 25
 # A mean gradient above this, in units of the positions' SD, is no sampling error.

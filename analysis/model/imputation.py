@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.cases.selection import Incomplete
+from analysis.cases.clean.selection import Incomplete
 from analysis.inference.likelihood import Array, distinct_rows, weighted_gram
 from analysis.model import weighted
 from analysis.model.design import Design, Term

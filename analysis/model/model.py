@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from analysis.cores import Item, Result, map_in_parallel
 from analysis.inference.clusters import Clusters, joint_columns
 from analysis.inference.likelihood import Array, Binomial, Matrix, Mode, distinct_rows, find_mode
 from analysis.model.design import Design, Term
 from analysis.model.encoders import CLUSTER, Factor, Number, Values
 from analysis.model.groups import GroupMean
+from analysis.system.cores import Item, Result, map_in_parallel
 
 Kept = TypeVar("Kept")
 _WORTH_SHARING = 20_000

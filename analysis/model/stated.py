@@ -3,8 +3,8 @@
 import numpy as np
 
 from analysis import limits
-from analysis.cases.selection import Cases
-from analysis.cases.values import Decoded
+from analysis.cases.clean.selection import Cases
+from analysis.cases.read.values import Decoded
 from analysis.errors import InputError, StudyError, suggest
 from analysis.inference.likelihood import Array
 from analysis.model import weighted

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.estimates.quantities import odds_ratios
-from analysis.estimates.summaries import from_normal, from_weights
+from analysis.fits.quantities import odds_ratios
+from analysis.fits.summaries import from_normal, from_weights
 from analysis.inference.approximate import Approximation, approximate, weight_matrix
 from analysis.inference.grid import grid_posterior
 from analysis.inference.likelihood import Binomial

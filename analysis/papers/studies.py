@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 from scipy.special import expit, logit
 
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
-from analysis.cases.trials import load_trials
-from analysis.estimates.juries import JuryStudy
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.inference.blas import single_threaded_blas
 from analysis.model.stated import build_model
 from analysis.papers import equation_two, notebook, recovery
@@ -16,10 +14,12 @@ from analysis.papers.claims import check_claims, significant
 from analysis.papers.schema import Flowers, LosAngeles, Side
 from analysis.papers.simulation import bundled_folder, bundled_yaml
 from analysis.progress import log
+from analysis.questions.fitting import fit_study
+from analysis.questions.juries.cases import load_trials
+from analysis.questions.juries.estimates import JuryStudy
 from analysis.results.document import Results
 from analysis.results.lookup import Records
 from analysis.results.schema.kinds import Kind, Method
-from analysis.studies.fitting import fit_study
 from analysis.study.loader import StudyFile, load_study
 
 STUDIES = ("florida", "georgia", "los-angeles", "flowers", "castaneda")

@@ -13,12 +13,12 @@ from pydantic import ValidationError
 
 from analysis import limits
 from analysis.errors import InputError, suggest
-from analysis.files import write_whole
 from analysis.results.migration import from_format_1
 from analysis.results.saving import refuse_to_overwrite
 from analysis.results.schema.document import FORMAT, Document, adapter
 from analysis.results.schema.estimates import Estimate, Key
 from analysis.study.text import decode, read_bytes
+from analysis.system.files import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +58,7 @@ class Results:
 
     def _repr_html_(self) -> str:
         """A notebook's hook. It must be a method, but the work is a later layer's, and is loaded only when asked."""
-        return import_module("analysis.site.notebook").notebook_html(self)
+        return import_module("analysis.report.site.notebook").notebook_html(self)
 
     def to_json(self) -> str:
         """Strict JSON with one record to a line, so that a text diff of two files is readable."""

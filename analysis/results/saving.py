@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.files import refuse_unwritable, writing
+from analysis.system.files import refuse_unwritable, writing
 
 # Every format of results.json has these, and a study file may have none of them.
 _KEYS_OF_RESULTS = {"format", "provenance", "estimates"}

@@ -29,7 +29,7 @@ M.root = (quarto.project.offset == "." or quarto.project.offset == "") and "" or
 function M.refresh()
   if M.in_checkout then
     pandoc.system.with_working_directory(quarto.project.directory, function()
-      pandoc.pipe("python", { "-m", "analysis.site.hooks", "before", "after" }, "")
+      pandoc.pipe("python", { "-m", "analysis.report.site.hooks", "before", "after" }, "")
     end)
     M.index = pandoc.json.decode(read("index.json"), false)
   end

@@ -7,8 +7,8 @@ import pandas as pd
 import yaml
 from scipy.special import expit
 
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.model.stated import build_model
 from analysis.study.loader import load_study
 

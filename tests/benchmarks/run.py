@@ -22,12 +22,12 @@ from analysis.inference.blas import single_threaded_blas
 from analysis.inference.cluster_sampler import ClusterSampler
 from analysis.inference.diagnostics import diagnose
 from analysis.inference.likelihood import Binomial, collapse
-from analysis.site import fragments
-from analysis.site.bundled import bundled_report
-from analysis.site.pictures import Pictures
-from analysis.site.placement import read_placements
-from analysis.site.project import write_project
-from analysis.site.study_report import study_report
+from analysis.report.site import fragments
+from analysis.report.site.bundled import bundled_report
+from analysis.report.site.pictures import Pictures
+from analysis.report.site.placement import read_placements
+from analysis.report.site.project import write_project
+from analysis.report.site.study_report import study_report
 
 PEER = [problems.ROOT / ".venv-bench" / "bin" / "python", Path(__file__).with_name("peer.py")]
 YARDSTICK = [sys.executable, Path(__file__).with_name("yardstick.py")]

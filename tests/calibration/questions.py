@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.special import expit
 
 import analysis
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
-from analysis.estimates.units.standing import spreads
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.inference.blas import single_threaded_blas
-from analysis.studies.regression import plan
+from analysis.questions.regression.assembly import plan
+from analysis.questions.units.standing import spreads
 from analysis.study.loader import load_study
 
 COMMON = {"title": "Calibration", "synthetic": True}

@@ -10,15 +10,15 @@ import pandas as pd
 from calibration.kinds import KINDS
 from calibration.unmended import UNMENDED
 
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
-from analysis.estimates.findings.guarded import GuardedFit
-from analysis.estimates.findings.verdicts import judge
-from analysis.estimates.posterior import stream
-from analysis.estimates.sampling import fit_briefly
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
+from analysis.findings.guarded import GuardedFit
+from analysis.findings.verdicts import judge
+from analysis.fits.posterior import stream
+from analysis.fits.sampling import fit_briefly
 from analysis.inference.blas import single_threaded_blas
 from analysis.model.imputation import Rows
-from analysis.studies.regression import plan
+from analysis.questions.regression.assembly import plan
 from analysis.study.loader import load_study
 
 DRAWS_PER_CHAIN = 125

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis import InputError
-from analysis.cases import bulk, delimited
-from analysis.cases.layout import HEADER_SEARCH, Needs
+from analysis.cases.read import bulk, delimited
+from analysis.cases.read.layout import HEADER_SEARCH, Needs
 
 TEXTS = ["1", "01", "1.0", "", " ", " a", "a ", "é", "Ã©", "NA", "True", "eight ch", "nine char", "#x", "\\", "'"]
 QUOTED = ['"a,b"', '"a\nb"', '"a\r\nb"', '"a""b"', '""', '"1"']

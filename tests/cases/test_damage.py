@@ -10,8 +10,8 @@ from support import cases_of
 from writers import WRITERS, zipped
 
 from analysis import InputError
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.study.loader import load_study
 
 # For a long search: SKEPTIC_FUZZ=5000 pytest tests/cases/test_damage.py

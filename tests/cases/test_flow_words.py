@@ -10,7 +10,7 @@ from tallies import table
 from writers import frame, workbook
 
 import analysis
-from analysis.exhibits.wording import phrases
+from analysis.report.exhibits.wording import phrases
 from analysis.results.schema.cases import Blank, OtherThan, Range
 
 

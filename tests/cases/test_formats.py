@@ -14,8 +14,8 @@ from tallies import refused, table, tally
 from writers import WRITERS, frame, ods, workbook, zipped
 
 from analysis import InputError, limits
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.study.loader import load_study
 
 ROWS = [["group", "size", "y"], ["Doña", 1.5, 1], ["Lea", 1200, 0], ["Doña", -3, 0], ["Lea", 1.234, 1], ["Lea", 4, 1]]

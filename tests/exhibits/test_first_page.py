@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support import FLORIDA, counted, csv_text, fit, refusal, run, table, words, write_study
 
 import analysis
-from analysis.exhibits.build import exhibits_of
-from analysis.exhibits.numbers import interval
+from analysis.report.exhibits.build import exhibits_of
+from analysis.report.exhibits.numbers import interval
 from analysis.results.schema.estimates import Figures
 from analysis.results.schema.naming import Noun
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.exhibits import numbers
+from analysis.report.exhibits import numbers
 from analysis.results.schema.estimates import Figures
 
 

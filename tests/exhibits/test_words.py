@@ -6,7 +6,7 @@ import re
 import pytest
 from support import counted, finding, fit, record, table, words
 
-from analysis.exhibits.build import exhibits_of
+from analysis.report.exhibits.build import exhibits_of
 
 FOCUS = {"focus": ["group"]}
 WITH_SEVERITY = {"group": "category", "severity": "category"}

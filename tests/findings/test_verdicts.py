@@ -10,7 +10,7 @@ from scipy import stats
 from support import SIGMAS, agrees, counted, finding, fit, record, refusal, run, table, words, write_study
 
 import analysis
-from analysis.estimates.findings.imputed import Pooled
+from analysis.findings.imputed import Pooled
 from analysis.results.schema.findings import Verdict
 from analysis.results.schema.kinds import Kind
 

@@ -9,7 +9,7 @@ from support import SIGMAS, agrees, record
 from analysis.papers import equation_two
 from analysis.papers.simulation import bundled_folder, bundled_yaml, simulate
 from analysis.papers.studies import fit_bundled
-from analysis.site.bundled import bundled_exhibits
+from analysis.report.site.bundled import bundled_exhibits
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import yaml
 from support import FLORIDA, csv_text, run
 
 import analysis
-from analysis.cases.selection import select_all
-from analysis.cases.source import load_source
+from analysis.cases.clean.selection import select_all
+from analysis.cases.clean.source import load_source
 from analysis.study.loader import load_study
 
 

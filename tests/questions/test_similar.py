@@ -8,7 +8,7 @@ from scipy.special import expit
 from support import csv_text, run, write_study
 
 import analysis
-from analysis.studies.similar import similar_cases
+from analysis.questions.similar.assembly import similar_cases
 from analysis.study.loader import load_study
 
 VARIABLES = {"group": {"type": "category", "describe": "{} people"}, "age": "number", "armed": "binary"}

@@ -9,7 +9,7 @@ import pytest
 from support import run, words
 
 import analysis
-from analysis.exhibits.build import exhibits_of
+from analysis.report.exhibits.build import exhibits_of
 
 HERE = Path(__file__).with_name("format-1")
 FOLDERS = [HERE, HERE / "rich", HERE / "juries"]

@@ -5,9 +5,9 @@ import pytest
 from support import FLORIDA, SIMULATED_VARIABLES, counted, csv_text, fit, run, simulated, write_study
 
 import analysis
-from analysis.estimates import methods
+from analysis.fits import methods
+from analysis.questions import provenance
 from analysis.results.verify import compare
-from analysis.studies import provenance
 
 CELLS = {"A": (30, 60), "B": (12, 60)}
 

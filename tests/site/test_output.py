@@ -7,7 +7,7 @@ from processes import PATIENCE, finished, stand_in_quarto, started
 from support import ROOT, counted, run, write_study
 
 import analysis
-from analysis.tables.downloads import write_workbook
+from analysis.report.tables.downloads import write_workbook
 
 CELLS = {"A": (30, 60), "B": (12, 60)}
 

@@ -12,14 +12,14 @@ from processes import finished
 from sites import files_of
 
 from analysis import InputError
-from analysis.site.output import MANIFEST, refuse_foreign, replace_output
+from analysis.report.site.output import MANIFEST, refuse_foreign, replace_output
 
 # Between the two, a file becomes a folder, a folder a file, and one of each goes.
 EARLIER = {"index.html": "1", "report.pdf": "1", "tables/a.csv": "1", "gone/deep/b": "1", "x": "1", "y/z": "1"}
 LATER = {"index.html": "2", "report.pdf": "2", "tables/c.csv": "2", "x/z": "2", "y": "2" * 5_000}
 REPLACE = """
 import sys, pathlib
-from analysis.site.output import replace_output
+from analysis.report.site.output import replace_output
 replace_output(*map(pathlib.Path, sys.argv[1:]))
 """
 

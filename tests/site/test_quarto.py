@@ -12,8 +12,8 @@ from processes import script, stand_in_quarto
 from support import FLORIDA, run
 
 import analysis
-from analysis.site import build, pinned_quarto
-from analysis.site.quarto import Quarto, find_quarto, run_in_place
+from analysis.report.site import build, pinned_quarto
+from analysis.report.site.quarto import Quarto, find_quarto, run_in_place
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_arm_linux_is_told_that_there_is_no_package(fetches, monkeypatch):
 @pytest.mark.parametrize(("version", "said"), [("1.8.27", "is Quarto 1.8.27"), ("hello", "gave no version")])
 def test_an_unfit_quarto_of_the_users_own_is_refused_before_the_data_are_read(tmp_path, monkeypatch, version, said):
     monkeypatch.setenv("SKEPTIC_QUARTO", str(stand_in_quarto(tmp_path, "exit 1", version)))
-    monkeypatch.setattr("analysis.cases.readers.read_bytes", lambda *_: pytest.fail("the cases were read"))
+    monkeypatch.setattr("analysis.cases.read.readers.read_bytes", lambda *_: pytest.fail("the cases were read"))
     result = run("render", FLORIDA, "--out", tmp_path / "out")
     assert (result.exit_code, said in result.stderr) == (2, True), result.stderr
 
@@ -95,7 +95,7 @@ def test_a_later_quarto_is_accepted(tmp_path, monkeypatch, version):
 
 def test_on_windows_quarto_is_waited_for_and_gets_its_arguments_whole(tmp_path, monkeypatch):
     monkeypatch.setenv("SKEPTIC_QUARTO", str(stand_in_quarto(tmp_path, 'echo "$#" > "$1"; exit 7')))
-    monkeypatch.setattr("analysis.site.quarto.sys", type("Windows", (), vars(sys) | {"platform": "win32"}))
+    monkeypatch.setattr("analysis.report.site.quarto.sys", type("Windows", (), vars(sys) | {"platform": "win32"}))
     monkeypatch.setattr("os.execve", lambda *_: pytest.fail("execve splits arguments on Windows"))
     with pytest.raises(SystemExit) as stopped:
         run_in_place([str(tmp_path / "my file")])

@@ -7,7 +7,7 @@ import sites
 from support import ROOT, counted, run, write_study
 
 import analysis
-from analysis.studies import fitting
+from analysis.questions import fitting
 
 
 def test_stored_results_give_the_same_site_with_no_data_and_no_fit(tmp_path, monkeypatch):

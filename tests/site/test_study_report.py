@@ -13,7 +13,7 @@ from pypdf import PdfReader
 from support import csv_text, details, record, run, write_study
 
 import analysis
-from analysis.exhibits import numbers
+from analysis.report.exhibits import numbers
 from analysis.results.schema.estimates import Estimate
 
 LABELS = [

@@ -1,0 +1,1 @@
+"""Stacking, joining, deriving, keeping and taking, with an account of every row."""

@@ -1,0 +1,275 @@
+"""The cases of one analysis, with an account of every row that was left out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.cases.clean.decoding import decode_variable
+from analysis.cases.clean.filters import Filter, check_faults, filters_of, unknown_rows
+from analysis.cases.clean.incomplete import Eligibility, Incomplete
+from analysis.cases.clean.matching import described, doubts
+from analysis.cases.clean.missingness import complete_rows, missingness
+from analysis.cases.clean.outcomes import Outcomes, read_outcomes
+from analysis.cases.clean.passage import Passage, cases_by_row, refuse_narrowed, refuse_skipped
+from analysis.cases.clean.reading import Reading
+from analysis.cases.clean.source import Problems, Source, collecting
+from analysis.cases.clean.taking import Taking, check_repeats
+from analysis.cases.clean.unmatched import unmatched
+from analysis.cases.read.columns import Array
+from analysis.cases.read.values import Decoded
+from analysis.errors import InputError
+from analysis.results.schema.cases import Doubt, FlowStep, Kept, Lacking, Missingness, Reached, Start, Taken
+from analysis.study.conditions import Item
+from analysis.study.text import fold
+
+__all__ = ["Cases", "Incomplete", "classify", "select_all"]
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Complete cases: one entry for each row, which stands for `counts` cases.
+
+    A row of events out of a total is two entries, of its events and of the rest.
+    """
+
+    variables: dict[str, Decoded]
+    events: Array
+    counts: Array
+    clusters: Array | None
+    cluster_names: tuple[str, ...]  # only if they are to be let out
+    rows: Array  # of the file
+    passage: Passage | None  # if the analysis is a stage
+    flow: list[FlowStep]
+    missingness: list[Missingness]
+    incomplete: Incomplete
+
+
+@dataclass(frozen=True)
+class Classified:
+    """The cases of a study with no outcome."""
+
+    variables: dict[str, Decoded]
+    counts: Array
+    flow: list[FlowStep]
+    unknown: int  # left out for an unknown value
+
+
+def _taking(source: Source) -> Taking | None:
+    return Taking(source) if source.data.id and source.data.take != ["all"] else None
+
+
+def select_all(source: Source, name_clusters: bool = False) -> dict[str, Cases]:
+    study, taking, problems, selected = source.study_file.study, _taking(source), Problems(), dict[str, Cases]()
+    before = dict(zip(study.stages[1:], study.stages, strict=False))
+    for name in dict.fromkeys([*study.stages, *study.analyses]):
+        if name not in before or before[name] in selected:
+            earlier = selected[before[name]].passage if name in before else None
+            selection = _Selection(source.for_analysis(name), name, taking, earlier)
+            if cases := selection.cases(name_clusters):
+                selected[name] = cases
+            problems += selection.problems
+    source.study_file.lines.refuse(problems)
+    return {name: selected[name] for name in study.analyses}
+
+
+def classify(source: Source, name: str, required: list[str]) -> Classified:
+    selection = _Selection(source, name, _taking(source))
+    found = selection.classified(required)
+    source.study_file.lines.refuse(
+        (("shares",) if place[0] == "analyses" else place, text) for place, text in selection.problems
+    )
+    assert found
+    return found
+
+
+class _Flow:
+    """Rows are removed step by step, and each step is counted in rows and in cases."""
+
+    def __init__(self, counts: Array):
+        self._counts, self.rows = counts, np.ones(len(counts), bool)
+        self.steps: list[FlowStep] = []
+        self.restrict(self.rows, Start)
+
+    def restrict(self, rows: Array, step: Callable[..., FlowStep], **about: object) -> None:
+        removed, self.rows = self.rows & ~rows, self.rows & rows
+        self.steps.append(
+            step(
+                removed_rows=int(removed.sum()),
+                removed=int(self._counts @ removed),
+                rows=int(self.rows.sum()),
+                cases=int(self._counts @ self.rows),
+                **about,
+            )
+        )
+
+    def require_cases(self, cause: str) -> None:
+        if not self.steps[-1].cases:
+            raise InputError(f"no case is left: the last {self.steps[-1].removed:,} were removed {cause}")
+
+
+class _Selection:
+    """One analysis's way from the rows to its cases. It stops at the first stage that has problems."""
+
+    def __init__(self, source: Source, name: str, taking: Taking | None, earlier: Passage | None = None):
+        self._source, self._name, self._taking, self._earlier = source, name, taking, earlier
+        self._study = source.study_file.study
+        self._analysis = self._study.analyses[name]
+        self._flow = _Flow(source.counts)
+        self.problems: Problems = []
+
+    def _filter(self) -> Eligibility | None:
+        source, flow, earlier = self._source, self._flow, self._earlier
+        filters = filters_of(source, self._name, self.problems)
+        self._keep([keep for keep in filters if keep.of_data], filters)
+        self._take()
+        taken = flow.rows
+        if earlier and not self.problems:
+            with collecting(self.problems, ("stages",)):
+                flow.restrict(earlier.passed, Reached, analysis=earlier.analysis)
+                flow.require_cases(f"since none had the event of {earlier.analysis!r}. End the stages there.")
+        self._keep([keep for keep in filters if not keep.of_data], filters)
+        self._look_for_repeats()
+        if self.problems:
+            return None
+        reached = earlier.passed if earlier else True
+        eligibility = Eligibility(source, self._analysis.focus, filters, self._taking, taken, reached)
+        if earlier:
+            with collecting(self.problems, ("analyses", self._name, "keep")):
+                refuse_narrowed(source, earlier.passed & taken & ~eligibility.rows())
+        return None if self.problems else eligibility
+
+    def classified(self, required: list[str]) -> Classified | None:
+        source, flow, eligibility = self._source, self._flow, self._filter()
+        variables = self._variables(flow.rows) if eligibility else {}
+        if not eligibility or self.problems:
+            return None
+        with collecting(self.problems, ("shares",)):
+            for name in required:
+                self._require(variables[name].known, "variable", name)
+        unknown = eligibility.rows() & ~flow.rows
+        variables = {name: Decoded(one.values[flow.rows], one.levels) for name, one in variables.items()}
+        return Classified(variables, source.counts[flow.rows], flow.steps, int(source.counts @ unknown))
+
+    def cases(self, name_clusters: bool) -> Cases | None:
+        source, flow, cluster = self._source, self._flow, self._analysis.clustering
+        if not (eligibility := self._filter()):
+            return None
+
+        kept, clusters = flow.rows, None
+        with collecting(self.problems, ("analyses", self._name, "outcome") if self._analysis.outcome else ("outcome",)):
+            outcomes = read_outcomes(source, kept)
+            if self._earlier:
+                refuse_skipped(source, outcomes, self._name, self._earlier)
+        variables = self._variables(kept)
+        if cluster:
+            with collecting(self.problems, ("analyses", self._name, "cluster")):
+                clusters = _clusters(source.reading(cluster.column, kept), cluster.publish or name_clusters)
+        if not self.problems:
+            with collecting(self.problems, ("analyses", self._name)):
+                filled = self._require_values(outcomes, variables, clusters)
+        if self.problems:
+            return None
+
+        entries = flow.rows[outcomes.rows] & (outcomes.counts > 0)
+        rows = np.arange(source.sheet.rows)[outcomes.rows][entries]
+        return Cases(
+            variables={name: Decoded(one.values[rows], one.levels) for name, one in filled.items()},
+            events=outcomes.decoded.values[entries] == 1,
+            counts=outcomes.counts[entries],
+            clusters=clusters.values[rows] if clusters else None,
+            cluster_names=clusters.levels if clusters else (),
+            rows=rows,
+            passage=self._passage(outcomes, kept, eligibility),
+            flow=flow.steps,
+            missingness=missingness(kept, outcomes, variables, self._analysis.focus),
+            incomplete=eligibility.incomplete(flow.rows, outcomes, filled, clusters),
+        )
+
+    def _passage(self, outcomes: Outcomes, kept: Array, eligibility: Eligibility) -> Passage | None:
+        if self._name not in self._study.stages:
+            return None
+        (events, unknown), earlier = (cases_by_row(self._source, outcomes, value) for value in (1, -1)), self._earlier
+        unknown = unknown * eligibility.rows() + (earlier.unknown if earlier else 0)
+        return Passage(
+            self._name, earlier.scope if earlier else kept, events, unknown, eligibility.rows() & (events > 0)
+        )
+
+    def _keep(self, stage: list[Filter], filters: list[Filter]) -> None:
+        if not self.problems:
+            # Which row is taken depends on the study's own filters, whatever the analysis goes on to leave out.
+            check_faults(stage if self._taking else filters, self._flow.rows, self.problems)
+        for keep in stage:
+            if not self.problems:
+                with collecting(self.problems, keep.place):
+                    left = replace(keep.reading, weights=keep.reading.weights * self._flow.rows)
+                    about = {"values": described(keep.items), "doubts": _doubts(left, keep.items, keep.match.values)}
+                    unknown = int(left.weights @ (~keep.rows & unknown_rows(self._source, keep)))
+                    self._flow.restrict(keep.rows, Kept, column=keep.column, unknown=unknown, **about)
+                    self._flow.require_cases("by this `keep`. Allow more values.")
+
+    def _take(self) -> None:
+        source = self._source
+        if not self.problems and source.data.id:
+            with collecting(self.problems, ("data", "id")):
+                rows, deciding = self._flow.rows, [source.sheet[column] for column in source.used_columns]
+                rows = self._taking.one_each(rows, deciding) if self._taking else rows
+                self._flow.restrict(rows, Taken, columns=source.data.id, choices=Taking(source).choices)
+
+    def _look_for_repeats(self) -> None:
+        if not self.problems:
+            with collecting(self.problems, ("data", "file")):
+                repeated = check_repeats(self._source, self._flow.rows)
+                self._flow.steps[0] = self._flow.steps[0].model_copy(update={"repeated": repeated})
+
+    def _variables(self, kept: Array) -> dict[str, Decoded]:
+        variables = {}
+        for name in self._analysis.variables:
+            column, declared = self._study.column_of(name), self._study.variables[name]
+            with collecting(self.problems, ("variables", name)):
+                if fold(column) == fold(self._source.outcome.read_from):
+                    raise InputError("this is the outcome's own column, so it cannot also predict it. Remove the term.")
+                variables[name] = decode_variable(self._source.reading(column, kept, declared.missing), declared)
+        return variables
+
+    def _require(self, known: Array, role: str, name: str, **about: object) -> None:
+        flow, column = self._flow, self._study.column_of(name) if role == "variable" else name
+        no_row = unmatched(self._source, column, flow.rows, flow.rows & ~known, self._analysis.cluster_column)
+        flow.restrict(known, Lacking, role=role, name=name, unmatched=no_row, **about)
+        flow.require_cases(f"because {name!r} is missing. Check that column, or leave it out.")
+
+    def _require_values(
+        self, outcomes: Outcomes, variables: dict[str, Decoded], clusters: Decoded | None
+    ) -> dict[str, Decoded]:
+        """Remove the rows that lack a value. Returns the variables, with those that are set aside made constant."""
+        source, flow, kept = self._source, self._flow, self._flow.rows
+
+        declared = source.outcome
+        reading = source.reading(declared.read_from, kept, declared.missing)
+        items = (declared.event or []) + (declared.non_event or [])
+        self._require(outcomes.known, "outcome", declared.read_from, doubts=_doubts(reading, items))
+        complete = complete_rows(flow.rows & (source.counts > 0) & (clusters.known if clusters else True), variables)
+        filled = dict(variables)
+        for name, decoded in variables.items():
+            variable = self._study.variables[name]
+            reading = source.reading(self._study.column_of(name), kept, variable.missing)
+            if spared := int(source.counts @ (complete & ~decoded.known)):
+                constant = decoded.values[complete & decoded.known][0]
+                filled[name] = Decoded(np.where(decoded.known, decoded.values, constant), decoded.levels)
+            self._require(filled[name].known, "variable", name, spared=spared, doubts=_doubts(reading, variable.items))
+        if clusters and self._analysis.cluster_column:
+            self._require(clusters.known, "cluster", self._analysis.cluster_column)
+        return filled
+
+
+def _doubts(reading: Reading, items: Sequence[Item], among: Array | bool = True) -> list[Doubt]:
+    return [] if all(isinstance(item, str) for item in items) else doubts(reading, items, among)
+
+
+def _clusters(reading: Reading, named: bool) -> Decoded:
+    """Clusters are numbered at once, so that their labels go no further unless they are to be `named`."""
+    reading.check()
+    number = {key: index for index, key in enumerate(sorted(set(reading.column.keys) - reading.missing))}
+    spellings = reading.column.spellings(np.ones(len(reading.column.codes))) if named else {}
+    names = tuple(spellings.get(key, (key,))[0] for key in number) if named else ()
+    return Decoded(np.array([number.get(key, -1) for key in reading.column.keys])[reading.column.codes], names)

@@ -1,1 +1,0 @@
-"""The reported quantities, from each method's posterior."""

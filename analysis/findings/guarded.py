@@ -1,0 +1,143 @@
+"""The fit of a focus's guarded model, and the figures that are reported from it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analysis.findings.comparisons import Comparison
+from analysis.fits.posterior import Posterior, stream
+from analysis.fits.quantities import Quantity, adjusted_rates, level_pairs, odds_ratios, rate_contrasts
+from analysis.fits.sampling import Refits, fit_in_full
+from analysis.fits.summaries import from_draws
+from analysis.inference.exact import rate_limits
+from analysis.model import weighted
+from analysis.model.encoders import Number
+from analysis.model.guarded import Guarded
+from analysis.model.imputation import Rows
+from analysis.model.model import Model
+from analysis.results.schema.estimates import Figures, Reason
+from analysis.results.schema.guards import Change, CurveShape, Diagnostics
+from analysis.results.schema.kinds import Kind
+from analysis.study.models import Safeguard
+
+_CURVE_POINTS = 41
+_CURVE_RANGE = [0.025, 0.975]
+
+
+def guarded_quantities(guarded: Guarded, comparisons: list[Comparison]) -> list[Quantity]:
+    design, name = guarded.model.design, guarded.focus
+    found = odds_ratios(design, name, level_pairs(design.predictors[name], all_pairs=True))
+    found += adjusted_rates(design, name) + rate_contrasts(design, name)
+    for comparison in comparisons:
+        if comparison.against_rest:
+            found += [comparison.difference().side_rates()[1], comparison.difference(), comparison.ratio()]
+        if guarded.typical:
+            found += [comparison.difference(typical=True), comparison.ratio(typical=True)]
+    return found
+
+
+@dataclass(frozen=True)
+class GuardedFit:
+    analysis: str
+    seed: int
+    guarded: Guarded
+    comparisons: list[Comparison]
+    outside: Rows  # the cases that were left out for want of a value
+    posterior: Posterior
+    diagnostics: Diagnostics | None
+
+    @classmethod
+    def of(
+        cls, analysis: str, seed: int, guarded: Guarded, comparisons: list[Comparison], outside: Rows, stated: Posterior
+    ) -> "GuardedFit":
+        """Where nothing was added, the stated model's draws serve."""
+        diagnostics = None
+        if guarded.additions:
+            rng = stream(seed, analysis, "guarded", guarded.focus)
+            quantities = guarded_quantities(guarded, comparisons)
+            posterior, diagnostics = fit_in_full(guarded.model, quantities, rng, stated.cluster_sds)
+        else:
+            posterior = (
+                stated
+                if guarded.model is stated.model
+                else Posterior(guarded.model, stated.draws, subsample_error=stated.subsample_error)
+            )
+        return cls(analysis, seed, guarded, comparisons, outside, posterior, diagnostics)
+
+    @property
+    def model(self) -> Model:
+        return self.guarded.model
+
+    @property
+    def focus(self) -> str:
+        return self.guarded.focus
+
+    def stream(self, *keys: str) -> np.random.Generator:
+        return stream(self.seed, self.analysis, self.focus, *keys)
+
+    def refits(self, quantities: list[Quantity]) -> Refits:
+        return Refits(self.model, quantities, self.posterior.cluster_sds)
+
+    def contrast(self, comparison: Comparison) -> Quantity:
+        return comparison.contrast(self.model.design, self.guarded.typical)
+
+    @cached_property
+    def _exact_limits(self) -> dict[int, tuple[float, float]]:
+        """For each level whose cases all had one outcome."""
+        if not (self.model.design.predictors[self.focus].levels and self.guarded.applies(Safeguard.EXACT_TEST)):
+            return {}
+        counts = enumerate(zip(*self.model.tally(self.focus), strict=True))
+        return {level: rate_limits(events, cases) for level, (cases, events) in counts if events in (0, cases)}
+
+    def reported(self, quantity: Quantity) -> Figures:
+        """The posterior's figures, widened where a group's cases all had one outcome.
+
+        The posterior of such a rate lies wherever the prior lets it run, and five of five would read as all but
+        certain. Its interval is taken out to the exact limit, and a contrast's by the square-and-add rule
+        (Zou and Donner 2008).
+        """
+        figures = self.posterior[quantity]
+        if quantity.row is not None or not any(side in self._exact_limits for side in quantity.sides):
+            return figures
+        lower, _, upper = figures.span
+        if quantity.kind is Kind.ADJUSTED_RATE:
+            exact = self._exact_limits[quantity.sides[0]]  # type: ignore[index]
+            # Only the limit that faces away from the cases' outcome says anything.
+            limits = (min(lower, exact[0]), upper) if exact[0] else (lower, max(upper, exact[1]))
+        else:
+            scale, back = (math.log, math.exp) if quantity.kind.is_ratio else (float, float)
+            spans = (self.reported(rate).span for rate in quantity.side_rates())
+            (low, one, high), (least, other, most) = (map(scale, span) for span in spans)
+            limits = (
+                min(lower, back(one - other - math.hypot(one - low, most - other))),
+                max(upper, back(one - other + math.hypot(high - one, other - least))),
+            )
+        return figures.model_copy(update={"lower": limits[0], "upper": limits[1]}).because(Reason.EXACT_LIMIT)
+
+    def curves(self, stated: Posterior) -> list[CurveShape]:
+        bent = (one.variables[0] for one in self.guarded.additions if one.kind in (Change.CURVE, Change.STEP))
+        return [self._curve(name, stated) for name in dict.fromkeys(bent)]
+
+    def _curve(self, name: str, stated: Posterior) -> CurveShape:
+        number, values = self.model.design.predictors[name], self.model.values[name]
+        assert isinstance(number, Number)
+        low, high = number.in_own_units(weighted.quantiles(values, self.model.trials, _CURVE_RANGE))
+        if low == high:
+            low, high = number.in_own_units(np.array([values.min(), values.max()]))
+        # Rounded ends give away no case's own value.
+        slack = (high - low) / 20
+        grid = np.linspace(weighted.roundest(low, low + slack), weighted.roundest(high - slack, high), _CURVE_POINTS)
+
+        def odds_ratios_along(posterior: Posterior) -> list[Figures]:
+            rows = posterior.model.design.rows([{name: step} for step in number.in_steps(grid)])
+            draws = np.tensordot(rows - rows[_CURVE_POINTS // 2], posterior.coefficients[..., ::4], 1)
+            return [from_draws(Kind.ODDS_RATIO, one)[0] for one in draws]
+
+        return CurveShape(
+            variable=name,
+            values=grid.tolist(),
+            odds_ratios=odds_ratios_along(self.posterior),
+            stated=odds_ratios_along(stated),
+        )

@@ -1,0 +1,1 @@
+"""Each question that a study can ask: its cases, its estimates, and their assembly into results."""

@@ -1,0 +1,1 @@
+"""How a jury's make-up bears on its verdict."""

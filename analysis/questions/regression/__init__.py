@@ -1,0 +1,1 @@
+"""Whether an outcome differs between groups, once other things are allowed for."""

@@ -1,0 +1,1 @@
+"""Which cases are like one given case."""

@@ -1,0 +1,1 @@
+"""At which stage of a sequence of decisions a gap arises."""

@@ -1,0 +1,31 @@
+"""The clusters of an analysis that publishes them."""
+
+import numpy as np
+
+from analysis.findings.comparisons import Comparison
+from analysis.fits.posterior import Posterior
+from analysis.fits.quantities import Recorder
+from analysis.model.encoders import CLUSTER
+from analysis.progress import log
+from analysis.questions.regression.description import withheld_groups
+from analysis.questions.units import shrunk, standing
+from analysis.results.schema.estimates import Estimate
+from analysis.results.schema.units import Units
+
+_MOST_GAPS = 3
+
+
+def published(
+    posterior: Posterior, comparisons: list[Comparison], labels: tuple[str, ...], record: Recorder
+) -> tuple[Units, list[Estimate]]:
+    log.info("%s: comparing the clusters", record.analysis)
+    model = posterior.model
+    assert model.clusters
+    names = [labels[number] for number in np.unique(model.values[CLUSTER])]
+    listed = ~withheld_groups(np.bincount(model.clusters.index, model.trials))
+    pairs = [one for one in comparisons if not one.against_rest and one.variable in model.varying][:_MOST_GAPS]
+    spreads = standing.spreads(model, pairs, names, listed)
+    tested = [one.gap.identity for one in spreads if one.gap]
+    pairs = [one for one in pairs if one.difference().identity in tested]
+    records = list(shrunk.records(posterior, pairs, names, listed, record))
+    return Units(withheld=(~listed).sum(), spreads=spreads), records

@@ -1,0 +1,1 @@
+"""Exhibits, tables, figures and the site, made from results alone."""

@@ -1,1 +1,0 @@
-"""From a study to its results, with one module for each kind of study."""

@@ -1,0 +1,1 @@
+"""Files, signals, streams and threads, and what differs between systems."""
