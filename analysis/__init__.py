@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 from analysis.errors import CheckFailed, InputError, SkepticError
 
 if TYPE_CHECKING:
+    from analysis.api import Results, fit, load
     from analysis.inference.sampler import sample_logistic
-    from analysis.questions.fitting import fit
     from analysis.report.site.annex import similar
     from analysis.report.site.build import render
-    from analysis.results.document import Results, load
 
 __all__ = [
     "CheckFailed",
@@ -26,9 +25,9 @@ __all__ = [
 
 # Imported on first use, so that `skeptic --help` does not wait for NumPy.
 _HOMES = {
-    "Results": "results.document",
-    "fit": "questions.fitting",
-    "load": "results.document",
+    "Results": "api",
+    "fit": "api",
+    "load": "api",
     "render": "report.site.build",
     "sample_logistic": "inference.sampler",
     "similar": "report.site.annex",

@@ -52,6 +52,10 @@ def test_data_flows_one_way():
     assert not backwards
 
 
+def test_no_module_is_imported_by_name_around_that_order():
+    assert [layer_of(path) for path in MODULES if "import_module" in path.read_text("utf-8")] == ["__init__"]
+
+
 def test_inference_sees_arrays_only():
     used = {name for path in MODULES if layer_of(path) == "inference" for name in imported_layers(path)}
     assert used == {"inference", "errors", "system", "progress"}

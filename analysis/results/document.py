@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,10 +54,6 @@ class Results:
                 + suggest(analysis, self._draws)
             )
         return self._draws[analysis]().assign_attrs(synthetic=int(self.typed.synthetic))
-
-    def _repr_html_(self) -> str:
-        """A notebook's hook. It must be a method, but the work is a later layer's, and is loaded only when asked."""
-        return import_module("analysis.report.site.notebook").notebook_html(self)
 
     def to_json(self) -> str:
         """Strict JSON with one record to a line, so that a text diff of two files is readable."""
