@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The versions of Python for which constraints.txt has wheels.
 SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 15))'
@@ -13,7 +14,7 @@ FRESH_VENV := yes
 endif
 endif
 
-.PHONY: setup report test calibrate bench clean
+.PHONY: setup report lint check test calibrate bench clean
 
 setup: .venv/.ready
 
@@ -32,13 +33,19 @@ fresh-venv:
 report: setup
 	$(BIN)/skeptic render
 
-test: setup
-	$(if $(filter yes,$(INSTALL_BROWSER)),sh tests/install-browser.sh)
+lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check: lint
 	$(BIN)/quarto --version
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) -m 'not slow'
+
+test: lint
+	$(if $(filter yes,$(INSTALL_BROWSER)),sh tests/install-browser.sh)
+	$(BIN)/quarto --version
+	$(PYTEST)
 
 calibrate: setup
 	cd tests && ../$(BIN)/python -m calibration.run $(KINDS)

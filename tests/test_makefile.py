@@ -36,6 +36,12 @@ def test_a_browser_is_installed_only_on_request_as_ci_makes_it(make):
     assert " ".join(["make", *request]) in (ROOT / "README.md").read_text("utf-8")
 
 
+def test_check_does_all_that_test_does_but_the_slow_tests(make):
+    quick, whole = (make("--dry-run", target).stdout for target in ("check", "test"))
+    assert all(step in quick for step in ("ruff check", "ruff format --check", "mypy", "pytest"))
+    assert quick == whole.rstrip() + " -m 'not slow'\n"
+
+
 @pytest.mark.parametrize(("version", "replaced"), [("3.12", False), ("3.13", True)])
 def test_naming_another_python_replaces_the_environment(make, tmp_path, version, replaced):
     python(tmp_path / "named", version)
