@@ -88,6 +88,30 @@ def test_places_with_their_own_populations_show_no_disparity_that_is_only_their_
     assert [(row["Count"], row["Expected"]) for row in table(results, "within")[::2]] == [("60", "60"), ("85", "90")]
 
 
+def test_several_groups_get_holms_correction(tmp_path):
+    counts, population = {"Asian": 12, "Black": 64, "White": 124}, {"Asian": 0.1, "Black": 0.25, "White": 0.65}
+    found = findings(fit(tmp_path, [[race, "x", n] for race, n in counts.items()], population))
+    asian, black, white = (stats.binomtest(counts[race], 200, population[race]).pvalue for race in counts)
+    assert black < 0.05 < 3 * black < 2 * asian < white
+    assert [one.two_sided_p for one in found] == pytest.approx([asian, black, white])
+    assert [one.p_value for one in found] == pytest.approx([2 * asian, 3 * black, white])
+    assert {one.verdict for one in found} == {"inconclusive"}
+
+
+@pytest.mark.parametrize("groups", [("Black", "White"), ("White", "Black")])
+def test_places_get_holms_correction_with_two_groups_as_one_test(tmp_path, groups):
+    counts = {"North": 15, "South": 40}
+    rows = [[race, place, n] for place, k in counts.items() for race, n in zip(groups, (k, 100 - k), strict=True)]
+    within = (
+        fit(tmp_path, rows, dict(zip(groups, (0.25, 0.75), strict=True)), by="place").typed.details["shares"].within
+    )
+    north, south = (stats.binomtest(k, 100, 0.25).pvalue for k in counts.values())
+    assert 2 * south < north
+    assert {(one.at["place"], one.at["race"]): one.p_value for one in within} == pytest.approx(
+        {(place, race): p for place, p in (("North", north), ("South", 2 * south)) for race in groups}
+    )
+
+
 def test_a_group_that_is_wholly_shut_out_and_the_unknowns_are_counted(tmp_path):
     results = fit(tmp_path, [["White", "x", 60], ["", "x", 30]], {"Black": 0.3, "White": 0.7})
     assert (findings(results)[0].cases, findings(results)[0].one_sided_p) == (0, pytest.approx(0.7**60))

@@ -9,6 +9,7 @@ from support import csv_text, run, write_study
 
 import analysis
 from analysis.questions.similar.assembly import similar_cases
+from analysis.report.exhibits.annex import annex_exhibits
 from analysis.study.loader import load_study
 
 VARIABLES = {"group": {"type": "category", "describe": "{} people"}, "age": "number", "armed": "binary"}
@@ -52,6 +53,22 @@ def test_a_case_is_not_its_own_comparator_and_one_with_none_near_is_told_so(tmp_
     assert pages[0].count("None of them is close") == 2 and "No outcome plays any part" in " ".join(pages)
     assert out.stat().st_mode & 0o077 == 0 or os.name == "nt"
     assert analysis.similar(tmp_path / "study.yml", "P1", out) == out
+
+
+@pytest.mark.parametrize("groups", ["AB", "BA"])
+def test_the_close_are_counted_apart_from_the_rest_of_the_most_similar(tmp_path, groups):
+    """Each group has five who are like the subject but for arms, which alone put a case too far to be close."""
+    arms_and_outcomes = ([(1, 1), (1, 0), (0, 1), (0, 1), (0, 1)], [(1, 1), (1, 1), (1, 0), (1, 0), (0, 1)])
+    people = [(group, 30, *one) for group, five in zip(groups, arms_and_outcomes, strict=True) for one in five]
+    people += [(group, 60, 0, n % 3 == 0) for group in groups for n in range(20)]
+    rows = [[f"P{n}", *one[:3], int(one[3])] for n, one in enumerate(people)] + [["open", "A", 30, 1, ""]]
+    results, found = similar_cases(load_study(study_of(tmp_path, rows)), ["open"], None, 5)
+    counts = {one.level: (len(one.cases), one.events, one.close, one.close_events) for one in found.groups}
+    assert counts == {groups[0]: (5, 4, 2, 1), groups[1]: (5, 3, 4, 2)}
+    assert {one.text for one in annex_exhibits(results, found, 5).texts["nearest"]} == {
+        f"Among {groups[0]} people, 4 of the 5 most similar had the outcome “y: 1”. Only 2 are close, of whom 1 did.",
+        f"Among {groups[1]} people, 3 of the 5 most similar had the outcome “y: 1”. Only 4 are close, of whom 2 did.",
+    }
 
 
 def test_a_missing_control_is_not_compared_and_gives_no_chance(tmp_path):
