@@ -23,6 +23,12 @@ JURY_CERTAINTY = 0.95
 
 # A flag names a real person. Among clusters that are all alike, this is the chance that any is flagged.
 FLAG_P = 0.02
+# Before its gap is flagged, a cluster may weigh the controls in its own way by at least this SD of log odds, all told.
+LEAST_OWN_WEIGHING = 1.0
+# The prior SD of a cluster's own rate, on the log odds: wide, so that it is hardly shrunk.
+OWN_RATE_SD = 3.0
+# And that of the change in every cluster's gap with a level of a control, or with a rise of one SD in it.
+GAP_BY_CONTROL_SD = 1.5
 # With more groups than this, a study of shares gives no ratio for each pair.
 MOST_SHARES_FOR_PAIRS = 12
 # A case is close if its distance is at most this share of the characteristics compared, or else at most this.

@@ -22,9 +22,10 @@ caution:
   text:
     - >
       Each {{ a.cluster.one }}'s figures are pulled towards the rest, the more so with fewer {{ a.unit.many }}. Where
-      intervals overlap, the ranks mean little. Standing out is judged by a test that allows for how many were tested: if all
-      were alike, the chance that any would stand out is one in fifty. It does not show why. One {{ a.cluster.one }} may get
-      {{ a.unit.many }} that differ in ways that were not recorded.
+      intervals overlap, the ranks mean little. Standing out is judged by a test that allows for how many were tested, for
+      the kinds of {{ a.unit.many }} that each one gets, and for how each weighs the other variables: if all were otherwise
+      alike, the chance that any would stand out is at most about one in fifty. It does not show why. One {{ a.cluster.one }}
+      may get {{ a.unit.many }} that differ in ways that were not recorded.
     - >
       {% if a.details.units.withheld %}
         Not listed: {{ plural(a.details.units.withheld, a.cluster) }} with so few {{ a.unit.many }} that a listing could give

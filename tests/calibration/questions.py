@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from calibration import courts
 from scipy.special import expit
 
 import analysis
@@ -84,21 +85,38 @@ def judged_cases(rng, effect, sizes, planted, base=-0.8):
     return pd.DataFrame(columns | {"y": (rng.random(len(judge)) < expit(eta)) * 1})
 
 
-def judged_study():
-    main = {"terms": list(VARIABLES), "focus": "group", "cluster": {"column": "judge", "publish": True}}
-    main["compare"] = {"group": ["one", "other"]}
-    return COMMON | {"outcome": {"column": "y", "event": 1}, "variables": VARIABLES, "analyses": {"main": main}}
+def judged_study(variables=VARIABLES):
+    main = {"terms": list(variables), "focus": "group", "cluster": {"column": "judge", "publish": True}}
+    if variables["group"]["type"] == "category":
+        main["compare"] = {"group": ["one", "other"]}
+    return COMMON | {"outcome": {"column": "y", "event": 1}, "variables": variables, "analyses": {"main": main}}
 
 
-def _judges(rng, effect, sizes, planted, base=-0.8):
+def judge_spreads(cases):
     """These verdicts involve no random draw, so nothing is sampled."""
-    study_file = load_study(judged_study(), cases=judged_cases(rng, effect, sizes, planted, base))
+
+    def kind_of(column):
+        return "number" if column.dtype == float else "binary" if column.dtype == bool else "category"
+
+    variables = {name: {"type": kind_of(cases[name])} for name in cases if name not in ("judge", "y")}
+    study_file = load_study(judged_study(variables), cases=cases)
     with single_threaded_blas():
         (planned,) = plan(study_file, select_all(load_source(study_file)))
         ((guarded, compared),) = planned.guarded
-        found = spreads(guarded.model, compared, list(planned.cases.cluster_names), np.ones(len(sizes), bool))
-    flagged = {one.name: one.flagged for one in found[planted == "gap"].flagged}
-    return [one.verdict for one in found], flagged.get("0") == "higher", None, any(one.flagged for one in found)
+        names = list(planned.cases.cluster_names)
+        return spreads(guarded.model, compared, names, np.ones(len(names), bool))
+
+
+def _judges(rng, effect, planted, make=judged_cases, innocent=("rate", "gap"), **settings):
+    """Judges do not differ in what is `innocent`, but for the first, whose `planted` rate or gap is higher."""
+    found = dict(zip(("rate", "gap"), judge_spreads(make(rng, effect, planted=planted, **settings)), strict=True))
+    flagged = {(what, one.name): one.flagged for what in innocent for one in found[what].flagged}
+    wronged = {name for _, name in flagged} - ({"0"} if effect else set())
+    return [found[what].verdict for what in innocent], flagged.get((planted, "0")) == "higher", None, bool(wronged)
+
+
+def _court(effect, court, planted="gap", **settings):
+    return partial(_judges, make=partial(courts.cases, court), planted=planted, **settings), effect, court.__doc__
 
 
 def _kind(effect, words, trial, **settings):
@@ -117,11 +135,26 @@ QUESTIONS = {
         1.4, "50 judges of 5 to 300 cases, and few events.", _judges, sizes=UNEVEN, planted="rate", base=-3
     ),
     "few_judges": _kind(1.0, "Four judges of 200 cases.", _judges, sizes=[200] * 4, planted="rate"),
+    "own_slopes": _court(2.0, courts.own_slopes, sizes=[300] * 20),
+    "own_slopes_rate": _court(1.1, courts.own_slopes_and_dockets, "rate", sizes=[300] * 20),
+    "one_maverick": _court(2.2, courts.one_maverick, sizes=[300] * 30, innocent=["gap"]),
+    "own_offences": _court(1.8, courts.own_offences, sizes=[400] * 15, innocent=["gap"]),
+    "own_curves": _court(1.8, courts.own_curves, sizes=[400] * 15, innocent=["gap"]),
+    "own_thresholds": _court(2.0, courts.own_thresholds, sizes=[500] * 12, innocent=["gap"]),
+    "special_courts": _court(1.8, courts.special_courts, sizes=[300] * 20),
+    "gap_in_a_curve": _court(1.8, courts.gap_in_a_curve, sizes=[300] * 20),
+    "three_large": _court(0.7, courts.three_large, sizes=[3_000] * 3, innocent=["gap"]),
+    "many_small": _court(
+        2.2, courts.many_small, sizes=[400, 2_000, *np.geomspace(5, 60, 298).astype(int)], innocent=["gap"]
+    ),
+    "many_facts": _court(2.6, courts.many_facts, sizes=[200, *[100] * 19], innocent=["gap"]),
+    "number_by_judge": _court(1.0, courts.number_by_judge, sizes=[300] * 20, innocent=["gap"]),
+    "third_group": _court(1.9, courts.third_group, sizes=[400] * 15, innocent=["gap"]),
 }
 
 
 def ask(name, with_effect, number):
-    """The verdicts, whether the effect was found, whether an interval covered, and whether any cluster was flagged."""
+    """The verdicts, whether the effect was found, whether an interval covered, and whether an innocent was flagged."""
     trial, effect, _ = QUESTIONS[name]
     found = trial(np.random.default_rng([zlib.crc32(name.encode()), with_effect, number]), effect * with_effect)
     return (*found, None)[:4]

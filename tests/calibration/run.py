@@ -64,7 +64,7 @@ def tabulate_questions(names, runs, pool):
     for name in names:
         null, real = (list(pool.map(partial(ask, name, effect), range(runs))) for effect in (False, True))
         false = mean(any(verdict != "inconclusive" for verdict in one[0]) for one in null)
-        flags = None if null[0][3] is None else mean(one[3] for one in null)
+        flags = None if null[0][3] is None else max(mean(one[3] for one in sort) for sort in (null, real))
         coverage = None if null[0][2] is None else mean(one[2] for one in null + real)
         rates = Rates(false, flags, mean(one[1] for one in real), coverage)
         print(f"| `{name}` | {QUESTIONS[name][2]} | {rates} |", flush=True)

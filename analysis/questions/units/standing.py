@@ -1,93 +1,116 @@
 """Which clusters stand out, and whether they differ at all.
 
-A flag names a real person, so it rests on a test whose error rate is known, and not on a shrunk estimate. Each
-cluster gets a score test against a model in which all clusters are alike, with saddlepoint tails, and Holm's correction
-covers every test together. The model for a gap lets each cluster keep its own rate.
+A flag names a real person, so it rests on tests whose error rate is known, and not on a shrunk estimate. Each cluster's
+rate, and each of its gaps, gets a score test against a model that holds all that is innocent (see `nulls`).
+
+1. Each cluster weighs the controls in its own way, by as much as the cases show they do. For a gap there is a floor
+   to that, since one cluster may be alone in it. For a rate, a floor would excuse any with an unusual mix of cases.
+2. A rate is also tested with all weighing them alike: it must differ on the cases that the cluster did have.
+3. One that stands out pulls the average away from everyone else, so the others are tested again without it.
+
+The weakest test decides. Holm's correction covers every cluster's rate and gaps together.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
-from scipy.special import gammaincc, ndtr, ndtri
+from scipy.special import ndtri
 
 from analysis import policy
 from analysis.findings.comparisons import Comparison
-from analysis.fits.normal import Normal
 from analysis.inference.counts import fisher_tails
-from analysis.inference.exact import ScoreTest, holm
+from analysis.inference.exact import holm
 from analysis.inference.likelihood import Array
 from analysis.model.model import Model
-from analysis.model.priors import loose_sd
 from analysis.questions.regression.description import withheld_groups
+from analysis.questions.units import nulls
+from analysis.questions.units.mixed import MixedFit
+from analysis.questions.units.scores import Scores, scores
 from analysis.results.schema.estimates import Contrast
 from analysis.results.schema.findings import Verdict
 from analysis.results.schema.units import Spreading, Standing
 
-# Nearer than this many SDs, no test could survive the correction, and the normal tail will do.
-_WORTH_A_SADDLEPOINT = 2.0
-# Of each cluster's own rate in the model for a gap: wide, so that it is hardly shrunk.
-_OWN_RATE_SD = 3.0
-_LEAST_VARIANCE = 1e-6
-
-
-@dataclass(frozen=True)
-class _Tests:
-    """One for each cluster. Where `informed` is false, the rest means nothing."""
-
-    comparison: Comparison | None
-    informed: Array
-    excess: Array
-    error: Array
-    p: Array
-    spread_p: float
-
-    @classmethod
-    def of(cls, model: Model, test: ScoreTest, column: Array, step: float, comparison: Comparison | None) -> "_Tests":
-        assert model.clusters
-        index, count = model.clusters.index, model.clusters.count
-        columns = sparse.csc_array((column, (np.arange(len(index)), index)), (len(index), count))
-        score, variance, unadjusted, fourth = test.moments(columns)
-        informed = variance > _LEAST_VARIANCE
-        sd, p = np.sqrt(variance.clip(_LEAST_VARIANCE)), np.ones(count)
-        p[informed] = 2 * ndtr(-np.abs(score / sd)[informed])
-        for cluster in np.flatnonzero(informed & (np.abs(score) > _WORTH_A_SADDLEPOINT * sd)):
-            p[cluster] = test(column * (index == cluster), step)[1]
-        # Pearson's statistic, referred to the gamma distribution with its own mean and variance.
-        score, variance, unadjusted, fourth, whole = (
-            *(x[informed] for x in (score, variance, unadjusted, fourth)),
-            score,
-        )
-        mean = (variance / unadjusted).sum()
-        spread = max(2 * mean + (fourth / unadjusted**2).sum(), mean)
-        pearson = (score**2 / unadjusted).sum()
-        spread_p = float(gammaincc(mean**2 / spread, pearson * mean / spread)) if informed.sum() > 1 else 1.0
-        size = np.bincount(index, model.trials * column**2).clip(_LEAST_VARIANCE)
-        return cls(comparison, informed, whole / size, sd / size, p, spread_p)
+_FIRST_GUESS_OF_SD = 0.3
 
 
 def spreads(guarded: Model, comparisons: list[Comparison], names: list[str], listed: Array) -> list[Spreading]:
-    alike = replace(guarded, design=guarded.design.without_cluster_means(), varying=())
-    families = [_Tests.of(alike, ScoreTest(alike.data, loose_sd(alike.design)), np.ones(len(alike.trials)), 1, None)]
-    families += [one for one in _gap_tests(alike, comparisons) if one.informed.sum() > 1]
-    tested = np.array([one.informed for one in families])
-    corrected = np.ones(tested.shape)
-    corrected[tested] = holm(np.array([one.p for one in families])[tested].tolist())
+    families: dict[Comparison | None, Scores] = {None: _tested(nulls.for_rates(guarded, comparisons))}
+    for pair in comparisons:
+        if (gaps := _tested(nulls.for_gap(guarded, pair))).informed.sum() > 1:
+            families[pair] = gaps
+    informed = np.array([one.informed for one in families.values()])
+    corrected = _corrected(np.array([one.p for one in families.values()]), informed)
+
     rate = guarded.events.sum() / guarded.trials.sum()
-    unit_sd, reach = math.sqrt(rate * (1 - rate)), -float(ndtri(policy.FLAG_P / 2 / max(1, tested.sum())))
+    unit_sd = math.sqrt(rate * (1 - rate))
+    sds_to_flag = -float(ndtri(policy.FLAG_P / 2 / max(1, informed.sum())))
     found = []
-    for tests, own_p in zip(families, corrected, strict=True):
-        p = min(1.0, 2 * min(len(families) * tests.spread_p, own_p.min()))
-        hidden = _too_few(guarded, tests.comparison, listed)
-        standings = [
-            one.without_counts() if hidden[c] else one
-            for c in np.flatnonzero(listed).tolist()
-            for one in [_standing(guarded, tests, c, names[c], own_p[c], unit_sd)]
-        ]
-        gap = tests.comparison and Contrast(**tests.comparison.difference().identity)
-        found.append(Spreading(gap=gap, p=p, verdict=Verdict.of_p(p), funnel=reach * unit_sd, standings=standings))
+    for (comparison, tests), own_p in zip(families.items(), corrected, strict=True):
+        hidden, standings = _too_few(guarded, comparison, listed), []
+        for cluster in np.flatnonzero(listed).tolist():
+            standing = _standing(guarded, comparison, tests, cluster, names[cluster], own_p[cluster], unit_sd)
+            standings.append(standing.without_counts() if hidden[cluster] else standing)
+        # The better of two tests, at twice its p-value: that of their spread, and that of the furthest.
+        p = min(1.0, 2 * len(families) * tests.spread_p, 2 * own_p.min())
+        gap = comparison and Contrast(**comparison.difference().identity)
+        funnel = sds_to_flag * unit_sd
+        found.append(Spreading(gap=gap, p=p, verdict=Verdict.of_p(p), funnel=funnel, standings=standings))
     return found
+
+
+def _corrected(p: Array, informed: Array) -> Array:
+    corrected = np.ones(p.shape)
+    corrected[informed] = holm(p[informed].tolist())
+    return corrected
+
+
+def _tested(null: nulls.Null) -> Scores:
+    alike = MixedFit.of(null.cases, np.tile(null.own_sd, (null.cases.count, 1)))
+    fits = [_weighing_in_their_own_ways(alike, null), *([alike] if null.alike_too else [])]
+    tests, set_aside = _weakest(fits, null.step), np.zeros(null.cases.count, bool)
+    while True:
+        standing_out = (_corrected(tests.p, tests.informed) < policy.FLAG_P) & ~set_aside
+        furthest = _furthest(tests.z * standing_out)
+        if not (standing_out & ~furthest).any():
+            return replace(tests, excess=tests.excess / null.scale, error=tests.error / null.scale)
+        set_aside |= furthest
+        fits = [fit.with_sd(_freeing(fit.own_sd, set_aside)).at_mode() for fit in fits]
+        among_the_rest = _weakest(fits, null.step)
+        tests = tests.or_weaker(among_the_rest, among=among_the_rest.informed & ~set_aside)
+
+
+def _weighing_in_their_own_ways(alike: MixedFit, null: nulls.Null) -> MixedFit:
+    """By how much is judged with the tested coefficient free, so that a real excess is not taken for weighing."""
+    count, leading = alike.own_sd.shape
+    guessed = np.column_stack([alike.own_sd, np.full((count, len(null.terms)), _FIRST_GUESS_OF_SD)])
+    free = alike.with_sd(_freeing(guessed, np.ones(count, bool))).with_estimated_sd(null.terms)
+    own_sd = np.column_stack([alike.own_sd, free.own_sd[:, leading:].clip(null.least_sd)])
+    return free.with_sd(own_sd).at_mode()
+
+
+def _freeing(own_sd: Array, clusters: Array) -> Array:
+    """These clusters get their own coefficient on the tested column."""
+    freed = own_sd.copy()
+    freed[clusters, 0] = policy.OWN_RATE_SD
+    return freed
+
+
+def _weakest(fits: list[MixedFit], step: float) -> Scores:
+    weakest, *others = (scores(fit, step) for fit in fits)
+    for other in others:
+        weakest = replace(
+            weakest.or_weaker(other, among=other.informed),
+            informed=weakest.informed & other.informed,
+            spread_p=max(weakest.spread_p, other.spread_p),
+        )
+    return weakest
+
+
+def _furthest(z: Array) -> Array:
+    """Marks the furthest, and those on its side that are at least half as far. Any that it pulls go the other way."""
+    peak = z[np.abs(z).argmax()]
+    return z * peak >= peak**2 / 2
 
 
 def _too_few(model: Model, comparison: Comparison | None, listed: Array) -> Array:
@@ -100,29 +123,11 @@ def _too_few(model: Model, comparison: Comparison | None, listed: Array) -> Arra
     return hidden
 
 
-def _gap_tests(alike: Model, comparisons: list[Comparison]) -> list[_Tests]:
-    assert alike.clusters
-    if not comparisons:
-        return []
-    index, start = alike.clusters.index, np.zeros(alike.design.width)
-    eta = alike.joint_data.X @ Normal.of(alike, np.array([_OWN_RATE_SD]), start, tolerance=1e-7).mode
-    weights = alike.data.residuals_and_weights(eta)[1]
-    # What fitting its cluster's own rate takes from each case's variance.
-    leverage = weights / alike.trials / (np.bincount(index, weights) + _OWN_RATE_SD**-2)[index]
-    test, found = ScoreTest(alike.data, loose_sd(alike.design), eta, leverage), []
-    for comparison in comparisons:
-        values = alike.values[comparison.variable]
-        first, second = comparison.members(values)
-        column, inside = (first * 1.0, first | second) if comparison.names else (values, np.ones(len(values), bool))
-        centre = np.bincount(index, weights * inside * column) / np.bincount(index, weights * inside).clip(1e-300)
-        step = 1.0 if comparison.names else float(np.diff(np.unique(values)).min())
-        found.append(_Tests.of(alike, test, (column - centre[index]) * inside, step, comparison))
-    return found
-
-
-def _standing(model: Model, tests: _Tests, cluster: int, name: str, p: float, unit_sd: float) -> Standing:
+def _standing(
+    model: Model, comparison: Comparison | None, tests: Scores, cluster: int, name: str, p: float, unit_sd: float
+) -> Standing:
     assert model.clusters
-    own, comparison, informed = model.clusters.index == cluster, tests.comparison, tests.informed[cluster]
+    own, informed = model.clusters.index == cluster, tests.informed[cluster]
     groups = [(int(model.events @ own), int(model.trials @ own))]
     if comparison and comparison.names:
         groups = list(comparison.counts(model, own))

@@ -18,7 +18,7 @@ class Standing(Shape):
     cases: tuple[int, ...]
     """Likewise."""
     excess: float | None
-    """Its rate or gap, less that expected from its cases' other variables. Null if it has nothing to compare."""
+    """Its rate or gap, less that of the others in like cases, by its weakest test. Null with nothing to compare."""
     effective_cases: float | None
     """The cases of average risk whose plain rate would be as precise."""
     p: float | None
