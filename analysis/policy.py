@@ -16,6 +16,8 @@ MOST_LEVELS_FOR_PAIRS = 6
 LEAST_OVERLAP = 0.05
 # Unless what is left is as informative as this many cases split evenly, which can be compared among themselves.
 ENOUGH_OVERLAP = 200
+# With this many of the rarer outcome in every group, the jackknife and the sampler give much the same figures.
+PLENTY_OF_EVENTS = 25
 # A gap is said to vary only on evidence that would be clear, since it is a second claim beside the finding.
 VARIATION_P = 0.01
 # Where a 90% interval for the difference between two groups of jurors leaves out zero.
@@ -56,8 +58,12 @@ LEAST_LIKE_CASES = 3
 LEAST_LIKE_CASES_MOVE = 0.5
 # A control with at least this many levels, which average at most this many cases, gets a prior SD of at least this.
 SPARSE_LEVELS, SPARSE_LEVEL_CASES, SPARSE_CONTROL_SD = 10, 50, 5.0
-# The focus's prior is tightened once many controls would inflate its log odds ratio by this share.
-LEAST_INFLATION = 0.1
+# From this mean leverage of the controls, they inflate a log odds ratio by enough to correct.
+LEAST_LEVERAGE = 0.05
+# Fewer clusters cannot show how others would differ. They are only a control, and the finding is about them.
+FEWEST_CLUSTERS_TO_GENERALISE = 5
+# A term is added only if it could move the focus by this many SDs. A smaller bias barely changes how often a test errs.
+LEAST_MOVE = 0.2
 # A number with this few values gets a free effect for each. One with more gets a spline, and may get steps.
 MOST_VALUES_FREE = 6
 # Above this skewness, a spline is laid on the number's logarithm, where its knots are evenly spread.
@@ -67,7 +73,7 @@ FEWEST_BESIDE_A_STEP = 10
 # In clusters larger than this, each cluster's own effect absorbs its mix of controls.
 SMALL_CLUSTER = 50
 # An addition is named as a cause of a changed verdict if its move is this share of the largest.
-TELLING_MOVE = 1 / 3
+NAMED_MOVE = 1 / 3
 
 # --- Cautions ---
 
@@ -75,8 +81,10 @@ TELLING_MOVE = 1 / 3
 ORDINARY_CONFOUNDER = 2.0
 # A cell with fewer cases is called sparse, and a covariate that sets apart fewer is not used as a yardstick.
 SPARSE_CASES = 10
-# With fewer clusters, their SDs lean on the prior and cluster-robust errors are rough.
+# With fewer clusters, their SDs lean on the prior cluster-robust errors are rough, and each can have a level.
 FEW_CLUSTERS = 30
+# A cluster with more than this share of the cases is pointed out where the clusters leave a gap in doubt.
+DOMINANT_SHARE = 0.5
 # With fewer of the rarer outcome for each estimated direction, odds ratios run well away from 1.
 FEW_EVENTS_PER_DIRECTION = 5
 # The characteristics of fewer cases would give their own values away.

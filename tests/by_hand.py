@@ -135,7 +135,6 @@ class Comparison:
             ],
             against_rest=self.against_rest,
             raw=self._raw(checks.posterior.direction, mirrored) if self.groups else None,
-            firmer_in_these_clusters=False,
         )
         return found.model_copy(update=self._variation(found, mirrored) | self._answers(found, mirrored))
 

@@ -122,8 +122,9 @@ def model_of(study, name="main"):
 
 
 def agrees(found, figure, truth, rounding=0.0):
+    """Within Monte Carlo error. A figure that involves no draw has only the `rounding`."""
     found = dict(found)
-    return abs(found[figure] - truth) <= SIGMAS * found["mcse"][figure] + rounding
+    return abs(found[figure] - truth) <= SIGMAS * (found["mcse"] or {}).get(figure, 0) + rounding
 
 
 def run(*arguments):

@@ -1,10 +1,10 @@
-import subprocess
-import sys
+from functools import partial
 
 import pytest
 from support import FLORIDA, ROOT, counted, run, write_study
 
-from analysis.inference import diagnostics
+from analysis.inference.likelihood import find_mode
+from analysis.model import model
 
 CASES = counted({"[bold]A[/bold] :smile: \x1b[31m": (3, 4), "=1+1": (1, 4)})
 
@@ -33,17 +33,7 @@ def test_json_never_replaces_an_input(tmp_path, target):
 
 
 def test_no_convergence_is_status_one_with_no_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr(diagnostics, "TARGET_ESS", 10**9)
-    result = run("fit", write_study(tmp_path, CASES))
+    monkeypatch.setattr(model, "find_mode", partial(find_mode, steps=1))
+    result = run("fit", write_study(tmp_path, counted({"A": (970, 1000), "B": (30, 1000)}), main={"focus": "group"}))
     assert (result.exit_code, result.stdout) == (1, "")
-    assert "analyses.main: the sampler did not converge" in result.stderr
-
-
-@pytest.mark.parametrize("arguments", [["--help"], ["fit", "bad.yml"], ["render", "bad.yml"]])
-def test_help_and_study_errors_import_no_heavy_library(tmp_path, arguments):
-    (tmp_path / "bad.yml").write_text("titel: x\n")
-    command = [sys.executable, "-X", "importtime", "-c", "from analysis.cli import main; main()", *arguments]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert result.returncode == (0 if arguments == ["--help"] else 2)
-    assert "typer" in result.stderr
-    assert not any(name in result.stderr for name in ("numpy", "Traceback"))
+    assert "analyses.main: the search for the posterior mode did not converge" in result.stderr

@@ -65,20 +65,20 @@ class Comparison:
         at, versus = ({self.variable: name} for name in self.names) if self.names else ({}, {})
         return Quantity(kind, self.variable, at, versus, sides=self.sides)
 
-    def difference(self, typical: bool = False) -> Quantity:
-        return self.of_rates(Kind.TYPICAL_RISK_DIFFERENCE if typical else Kind.RISK_DIFFERENCE)
+    def difference(self) -> Quantity:
+        return self.of_rates(Kind.RISK_DIFFERENCE)
 
-    def ratio(self, typical: bool = False) -> Quantity:
-        return self.of_rates(Kind.TYPICAL_RISK_RATIO if typical else Kind.RISK_RATIO)
+    def ratio(self) -> Quantity:
+        return self.of_rates(Kind.RISK_RATIO)
 
     def odds_ratios(self, design: Design) -> list[Quantity]:
         first, second = self.sides
         return odds_ratios(design, self.variable, [(first, second)]) if isinstance(second, int) else []
 
-    def contrast(self, design: Design, typical: bool) -> Quantity:
+    def contrast(self, design: Design) -> Quantity:
         """What decides the verdict and is challenged: the odds ratio, or the risk ratio if there is no single one."""
         if self.against_rest or design.partners(self.variable):
-            return self.ratio(typical)
+            return self.ratio()
         return self.odds_ratios(design)[0]
 
     def row(self, design: Design, given: Mapping[str, float]) -> Array:
@@ -103,9 +103,7 @@ class Comparison:
 
 def by_falling_rate(model: Model, name: str) -> list[str]:
     """A focus's levels, folded, with the highest adjusted rate first."""
-    beta = np.zeros(model.parameters)
-    beta[: model.design.width] = model.mode.beta
-    rates = Rates.of(model, name).linearised(lambda X: X @ beta)[0].round(9)
+    rates = Rates.of(model, name).with_gradients(model.mode.beta)[0].round(9)
     levels = model.design.predictors[name].levels
     return [fold(levels[index]) for index in np.argsort(-rates, kind="stable")] if levels else []
 

@@ -1,16 +1,19 @@
 """The fit of a focus's guarded model, and the figures that are reported from it."""
 
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from analysis.errors import CheckFailed
 from analysis.findings.comparisons import Comparison
-from analysis.fits.posterior import Posterior, stream
+from analysis.fits.choice import kind_for
+from analysis.fits.fit import Fit, stream
+from analysis.fits.jackknife import JackknifeFit
 from analysis.fits.quantities import Quantity, adjusted_rates, level_pairs, odds_ratios, rate_contrasts
-from analysis.fits.sampling import Refits, fit_in_full
-from analysis.fits.summaries import from_draws
+from analysis.fits.sampled import SampledFit, fit_in_full
 from analysis.inference.exact import rate_limits
 from analysis.model import weighted
 from analysis.model.encoders import Number
@@ -18,8 +21,8 @@ from analysis.model.guarded import Guarded
 from analysis.model.imputation import Rows
 from analysis.model.model import Model
 from analysis.results.schema.estimates import Figures, Reason
-from analysis.results.schema.guards import Change, CurveShape, Diagnostics
-from analysis.results.schema.kinds import Kind
+from analysis.results.schema.guards import Change, CurveShape
+from analysis.results.schema.kinds import FitKind, Kind
 from analysis.study.models import Safeguard
 
 _CURVE_POINTS = 41
@@ -33,8 +36,6 @@ def guarded_quantities(guarded: Guarded, comparisons: list[Comparison]) -> list[
     for comparison in comparisons:
         if comparison.against_rest:
             found += [comparison.difference().side_rates()[1], comparison.difference(), comparison.ratio()]
-        if guarded.typical:
-            found += [comparison.difference(typical=True), comparison.ratio(typical=True)]
     return found
 
 
@@ -45,26 +46,30 @@ class GuardedFit:
     guarded: Guarded
     comparisons: list[Comparison]
     outside: Rows  # the cases that were left out for want of a value
-    posterior: Posterior
-    diagnostics: Diagnostics | None
+    posterior: Fit
+    stated: Fit  # the stated model, fitted in the same way
 
     @classmethod
     def of(
-        cls, analysis: str, seed: int, guarded: Guarded, comparisons: list[Comparison], outside: Rows, stated: Posterior
+        cls,
+        analysis: str,
+        seed: int,
+        guarded: Guarded,
+        comparisons: list[Comparison],
+        outside: Rows,
+        sampled: SampledFit | None,
     ) -> "GuardedFit":
-        """Where nothing was added, the stated model's draws serve."""
-        diagnostics = None
-        if guarded.additions:
-            rng = stream(seed, analysis, "guarded", guarded.focus)
-            quantities = guarded_quantities(guarded, comparisons)
-            posterior, diagnostics = fit_in_full(guarded.model, quantities, rng, stated.cluster_sds)
-        else:
-            posterior = (
-                stated
-                if guarded.model is stated.model
-                else Posterior(guarded.model, stated.draws, subsample_error=stated.subsample_error)
-            )
-        return cls(analysis, seed, guarded, comparisons, outside, posterior, diagnostics)
+        """`sampled` is the stated model, whose draws serve where nothing was added. The jackknife is the fallback."""
+        about, model, focus = (analysis, seed, guarded, comparisons, outside), guarded.model, guarded.focus
+        if sampled and kind_for(guarded) is FitKind.SAMPLED:
+            if not guarded.additions:
+                shared = SampledFit(model, sampled.draws, subsample_error=sampled.subsample_error)
+                return cls(*about, replace(sampled, diagnostics=None) if model is sampled.model else shared, sampled)
+            with suppress(CheckFailed):
+                rng = stream(seed, analysis, "guarded", focus)
+                return cls(*about, fit_in_full(model, guarded_quantities(guarded, comparisons), rng), sampled)
+        posterior = JackknifeFit.of(model, focus, guarded.inflation)
+        return cls(*about, posterior, JackknifeFit.of(guarded.stated, focus) if guarded.additions else posterior)
 
     @property
     def model(self) -> Model:
@@ -77,11 +82,12 @@ class GuardedFit:
     def stream(self, *keys: str) -> np.random.Generator:
         return stream(self.seed, self.analysis, self.focus, *keys)
 
-    def refits(self, quantities: list[Quantity]) -> Refits:
-        return Refits(self.model, quantities, self.posterior.cluster_sds)
+    def refit(self, model: Model, quantities: list[Quantity], *keys: str) -> list[Figures]:
+        """The keys name the refit among random streams."""
+        return self.posterior.refit(model, quantities, self.stream(*keys))
 
     def contrast(self, comparison: Comparison) -> Quantity:
-        return comparison.contrast(self.model.design, self.guarded.typical)
+        return comparison.contrast(self.model.design)
 
     @cached_property
     def _exact_limits(self) -> dict[int, tuple[float, float]]:
@@ -116,11 +122,11 @@ class GuardedFit:
             )
         return figures.model_copy(update={"lower": limits[0], "upper": limits[1]}).because(Reason.EXACT_LIMIT)
 
-    def curves(self, stated: Posterior) -> list[CurveShape]:
+    def curves(self) -> list[CurveShape]:
         bent = (one.variables[0] for one in self.guarded.additions if one.kind in (Change.CURVE, Change.STEP))
-        return [self._curve(name, stated) for name in dict.fromkeys(bent)]
+        return [self._curve(name) for name in dict.fromkeys(bent)]
 
-    def _curve(self, name: str, stated: Posterior) -> CurveShape:
+    def _curve(self, name: str) -> CurveShape:
         number, values = self.model.design.predictors[name], self.model.values[name]
         assert isinstance(number, Number)
         low, high = number.in_own_units(weighted.quantiles(values, self.model.trials, _CURVE_RANGE))
@@ -130,14 +136,14 @@ class GuardedFit:
         slack = (high - low) / 20
         grid = np.linspace(weighted.roundest(low, low + slack), weighted.roundest(high - slack, high), _CURVE_POINTS)
 
-        def odds_ratios_along(posterior: Posterior) -> list[Figures]:
+        def odds_ratios_along(posterior: Fit) -> list[Figures]:
             rows = posterior.model.design.rows([{name: step} for step in number.in_steps(grid)])
-            draws = np.tensordot(rows - rows[_CURVE_POINTS // 2], posterior.coefficients[..., ::4], 1)
-            return [from_draws(Kind.ODDS_RATIO, one)[0] for one in draws]
+            points = zip(grid, rows - rows[_CURVE_POINTS // 2], strict=True)
+            return [posterior[Quantity(Kind.ODDS_RATIO, name, {name: str(at)}, row=row)] for at, row in points]
 
         return CurveShape(
             variable=name,
             values=grid.tolist(),
             odds_ratios=odds_ratios_along(self.posterior),
-            stated=odds_ratios_along(stated),
+            stated=odds_ratios_along(self.stated),
         )

@@ -15,7 +15,7 @@ def overlap_checks(model: Model, comparisons: list[Comparison]) -> list[OverlapC
     """The variance of the focus given the controls, as a share of its whole variance."""
     name = comparisons[0].variable
     controls, values = controls_of(model.design, name), model.values[name]
-    if not controls.predictors:
+    if len(controls.terms) < 2:
         return [None] * len(comparisons)
     X = controls.matrix(model.values, len(values))
 

@@ -1,16 +1,13 @@
 """Whether a gap varies, or reverses, over a variable that the study lets the focus interact with."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
 
 from analysis.findings.comparisons import Comparison
-from analysis.findings.imputed import Pooled
-from analysis.fits.posterior import Posterior
+from analysis.fits.fit import Fit, Joint
 from analysis.fits.quantities import Quantity
-from analysis.fits.summaries import from_draws
 from analysis.inference.exact import holm
 from analysis.inference.likelihood import Array
 from analysis.model.encoders import Number
@@ -43,7 +40,19 @@ class Strata:
         others = (other for other in design.partners(comparison.variable) if other != partner)
         offset = sum(_average_row(model, comparison, other) - comparison.row(design, {}) for other in others)
         rows = (comparison.row(design, {partner: setting}) + offset for setting in settings)
-        return cls(comparison, partner, values, [Quantity(Kind.ODDS_RATIO, comparison.variable, row=r) for r in rows])
+        quantities = [
+            Quantity(
+                Kind.ODDS_RATIO, comparison.variable, {"stratum": str((comparison.names, partner, index))}, row=row
+            )
+            for index, row in enumerate(rows)
+        ]
+        return cls(comparison, partner, values, quantities)
+
+    @property
+    def tests(self) -> list[list[Quantity]]:
+        """Groups of quantities to be tested against zero: the steps between the strata, and then each stratum."""
+        steps = np.diff([one.row for one in self.quantities], axis=0)
+        return [[replace(self.quantities[0], row=step) for step in steps], *([one] for one in self.quantities)]
 
 
 def _average_row(model: Model, comparison: Comparison, name: str) -> Array:
@@ -59,35 +68,27 @@ class Tested:
     """Where there are imputations, each p-value is the larger of theirs and the complete cases'."""
 
     strata: Strata
-    draws: Array  # (stratum, chain, draw)
+    fit: Fit
     p: float
     p_each: Array
 
     @classmethod
-    def of(cls, strata: Strata, posterior: Posterior, imputed: Pooled | None) -> "Tested":
-        draws = np.array([posterior.working(quantity) for quantity in strata.quantities])
-        flat = draws.reshape(len(draws), -1)
-        normals = [(flat.mean(axis=1), np.cov(flat))] + ([(imputed.mean, imputed.covariance)] if imputed else [])
-        each = [holm((2 * ndtr(-np.abs(mean) / np.sqrt(np.diag(cov)))).tolist()) for mean, cov in normals]
-        agree = normals[0][0] * normals[-1][0] > 0
-        return cls(
-            strata, draws, max(_p_of_equality(*one) for one in normals), np.where(agree, np.max(each, axis=0), 1)
-        )
+    def of(cls, strata: Strata, fit: Fit, imputed: list[Joint]) -> "Tested":
+        """`imputed` is empty, or has a pooled estimate for each of the strata's `tests`."""
+        runs = [one for one in ([fit.jointly(test) for test in strata.tests], imputed) if one]
+        each = [holm([joint.p for joint in run[1:]]) for run in runs]
+        signs = [np.sign([joint.mean.item() for joint in run[1:]]) for run in runs]
+        p_each = np.where(signs[0] == signs[-1], np.max(each, axis=0), 1)
+        return cls(strata, fit, max(run[0].p for run in runs), p_each)
 
-    def described(self, model: Model, p: float, direction: Direction, established: bool) -> Variation:
+    def described(self, p: float, direction: Direction, established: bool) -> Variation:
         """`p` has its correction, and the rest is of the finding."""
-        comparison, partner, strata = self.strata.comparison, self.strata.partner, []
-        for level, (value, draws, own_p) in enumerate(zip(self.strata.values, self.draws, self.p_each, strict=True)):
+        model, comparison, partner, strata = self.fit.model, self.strata.comparison, self.strata.partner, []
+        for level, (value, quantity) in enumerate(zip(self.strata.values, self.strata.quantities, strict=True)):
             events = cases = None
             if comparison.names and isinstance(value, str):
                 events, cases = zip(*comparison.counts(model, model.values[partner] == level), strict=True)
-            figures = from_draws(Kind.ODDS_RATIO, draws)[0]
+            figures, own_p = self.fit[quantity], self.p_each[level]
             side = Stratum.direction_of(figures, own_p)
             strata.append(Stratum(value=value, odds_ratio=figures, p=own_p, direction=side, events=events, cases=cases))
         return Variation.of(partner, p, strata, direction, established)
-
-
-def _p_of_equality(mean: Array, covariance: Array) -> float:
-    steps = np.diff(np.eye(len(mean)), axis=0)
-    gaps = steps @ mean
-    return float(chdtrc(len(gaps), gaps @ np.linalg.lstsq(steps @ covariance @ steps.T, gaps)[0]))

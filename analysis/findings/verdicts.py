@@ -1,140 +1,144 @@
 """A focus's findings. Each verdict is the weakest that its checks allow."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from analysis.findings import imputed
+from analysis.findings.agreement import agreeing, complete_case_p, measures, posterior_check, spanning
 from analysis.findings.causes import moved_by
 from analysis.findings.comparisons import Comparison
 from analysis.findings.exact import across_clusters, exact_checks
 from analysis.findings.guarded import GuardedFit
 from analysis.findings.overlap import overlap_checks
 from analysis.findings.variation import Strata, Tested
-from analysis.fits.posterior import Posterior
 from analysis.fits.quantities import Quantity
 from analysis.inference.counts import fisher_tails
 from analysis.inference.exact import holm
+from analysis.results.schema.estimates import Figures
 from analysis.results.schema.findings import (
     Cause,
     Checks,
-    ExactCheck,
     Finding,
     ImputedCheck,
     MultiplicityCheck,
-    OverlapCheck,
-    PosteriorCheck,
     RawCounts,
     Variation,
     Verdict,
 )
+from analysis.results.schema.kinds import Kind
 from analysis.study.models import Safeguard
 
 
-def posterior_check(posterior: Posterior, difference: Quantity, contrast: Quantity) -> PosteriorCheck:
-    """With clusters the two can differ in certainty, and then the weaker decides."""
-    return PosteriorCheck.of(posterior[difference], posterior[contrast])
-
-
 @dataclass(frozen=True)
-class _Evidence:
-    """What is known of each of a focus's comparisons, whichever contrast is to decide."""
+class Judged:
+    """A focus's findings, in the order of its comparisons, and the figures that are printed with them."""
 
     fit: GuardedFit
-    exact: list[ExactCheck]
-    overlap: Sequence[OverlapCheck | None]
-    pooled: list[imputed.Pooled]  # of the deciding contrast, and then of the difference; empty with nothing to impute
+    findings: list[Finding]
+    uncorrected_p: list[float]  # of the complete cases
 
-    def checks(self, contrasts: list[Quantity], which: int) -> tuple[list[Checks], list[float]]:
-        """With each comparison's p-value. `which` is the place of these contrasts among the pooled quantities."""
-        fit, applies, count = self.fit, self.fit.guarded.applies, len(contrasts)
-        posteriors = [
-            posterior_check(fit.posterior, comparison.difference(), contrast)
-            for comparison, contrast in zip(fit.comparisons, contrasts, strict=True)
-        ]
-        correct = holm if applies(Safeguard.MULTIPLICITY) else list
-        own_p = [self._p(*pair) for pair in zip(posteriors, self.exact, strict=True)]
-        corrected, imputed_p = correct(own_p), correct([one.p(which) for one in self.pooled])
-        found = []
-        for index, posterior in enumerate(posteriors):
-            multiplicity = MultiplicityCheck(
-                allows=Verdict.of_p(corrected[index]), comparisons=count, uncorrected_p=own_p[index], p=corrected[index]
-            )
-            found.append(
-                Checks(
-                    posterior=posterior,
-                    exact=self.exact[index] if applies(Safeguard.EXACT_TEST) else None,
-                    imputed=self._imputed(index, which, posterior, imputed_p[index]) if self.pooled else None,
-                    multiplicity=multiplicity if count > 1 and applies(Safeguard.MULTIPLICITY) else None,
-                    overlap=self.overlap[index],
-                )
-            )
-        with_imputed = [one.imputed.p_in_support if one.imputed else 0 for one in found]
-        return found, [max(pair) for pair in zip(corrected, with_imputed, strict=True)]
+    def __getitem__(self, quantity: Quantity) -> Figures:
+        """Every table's figures come from here, so that a finding has one gap and one interval."""
+        figures = self.fit.reported(quantity)
+        if quantity.key not in self._findings:
+            return figures
+        finding, p = self._findings[quantity.key]
+        if quantity.kind is Kind.RISK_DIFFERENCE and finding.checks.imputed and (gap := finding.checks.imputed.gap):
+            figures = spanning(figures, gap if quantity.at == finding.at else gap.mirrored())
+        return agreeing(figures, p)
 
-    def _p(self, posterior: PosteriorCheck, exact: ExactCheck) -> float:
-        """The exact test models neither clusters nor interactions. With either, the posterior's tail counts too."""
-        model, draws = self.fit.model, self.fit.posterior.coefficients[0].size
-        tail = min(1.0, 2 * max(1 - posterior.certainty, 1 / draws))
-        if not self.fit.guarded.applies(Safeguard.EXACT_TEST):
-            return tail
-        plain = not model.clusters and not model.design.partners(self.fit.focus)
-        return exact.p if plain else max(exact.p, tail)
-
-    def _imputed(self, index: int, which: int, posterior: PosteriorCheck, p: float) -> ImputedCheck:
-        fit, pooled = self.fit, self.pooled[index]
-        agrees = (pooled.mean[which] > 0) == (posterior.direction == "higher")
-        return ImputedCheck(
-            allows=Verdict.of_p(p, agrees),
-            cases=fit.outside.imputable(fit.focus).cases,
-            imputations=pooled.imputations,
-            figures=pooled.figures(0, fit.contrast(fit.comparisons[index]).kind),
-            p=p,
-            agrees=agrees,
-        )
+    @cached_property
+    def _findings(self) -> dict[object, tuple[Finding, float]]:
+        return {
+            either.key: (finding, p)
+            for comparison, finding, p in zip(self.fit.comparisons, self.findings, self.uncorrected_p, strict=True)
+            for quantity in measures(self.fit.posterior, comparison)
+            for either in ([quantity, quantity.reversed()] if quantity.versus else [quantity])
+        }
 
 
-def judge(fit: GuardedFit, stated: Posterior) -> list[Finding]:
+def judge(fit: GuardedFit) -> Judged:
     model, comparisons, applies = fit.model, fit.comparisons, fit.guarded.applies
-    contrasts, differences = [fit.contrast(one) for one in comparisons], [one.difference() for one in comparisons]
     strata = [Strata.of(model, one, partner) for one in comparisons for partner in model.design.partners(fit.focus)]
     pooled: list[imputed.Pooled] = []
     if applies(Safeguard.IMPUTATION) and fit.outside.imputable(fit.focus).cases:
-        pairs = [list(pair) for pair in zip(contrasts, differences, strict=True)]
-        pooled = imputed.pool(fit, pairs + [one.quantities for one in strata])
-    signs = [1 if fit.posterior[difference].span[1] >= 0 else -1 for difference in differences]
-    evidence = _Evidence(
-        fit,
-        exact_checks(model, comparisons, signs),
-        overlap_checks(model, comparisons) if applies(Safeguard.OVERLAP) else [None] * len(comparisons),
-        pooled[: len(comparisons)],
-    )
-    all_checks, p_values = evidence.checks(contrasts, 0)
-    in_these_clusters = evidence.checks(differences, 1)[0] if model.clusters else all_checks
-    tested = [
-        Tested.of(one, fit.posterior, pooled[len(comparisons) + i] if pooled else None) for i, one in enumerate(strata)
+        contrasts = [fit.contrast(one) for one in comparisons]
+        gaps = [[one.difference()] for one in comparisons]
+        pooled = imputed.pool(fit, contrasts, gaps + [test for one in strata for test in one.tests])
+    count = len(comparisons)
+    of_strata = (one.joint for one in pooled[2 * count :])
+    tested = [Tested.of(one, fit.posterior, list(islice(of_strata, len(one.tests)))) for one in strata]
+    all_checks, uncorrected_p = _checks(fit, pooled[:count], pooled[count : 2 * count])
+    findings = [
+        _finding(fit, comparison, checks, p, tested)
+        for comparison, checks, p in zip(comparisons, all_checks, uncorrected_p, strict=True)
     ]
+    return Judged(fit, findings, uncorrected_p)
 
-    findings = []
-    for index, (comparison, checks) in enumerate(zip(comparisons, all_checks, strict=True)):
-        as_stated = posterior_check(stated, differences[index], comparison.contrast(stated.model.design, typical=False))
-        concluded = checks.conclusions(as_stated, p_values[index])
-        by_the_model = concluded["departure"] and concluded["departure"].cause is Cause.POSTERIOR
-        findings.append(
-            Finding(
-                **differences[index].identity,
-                **concluded,
-                moved_by=moved_by(stated.model, fit.guarded, comparison) if by_the_model else [],
-                p_value=p_values[index],
-                contrast=contrasts[index].kind,
-                checks=checks,
-                stated=as_stated,
-                against_rest=comparison.against_rest,
-                raw=_raw_counts(fit, comparison, checks),
-                firmer_in_these_clusters=in_these_clusters[index].verdict.firmness > checks.verdict.firmness,
-                variation=_variation(fit, comparison, checks, tested),
-            )
+
+def _checks(
+    fit: GuardedFit, pooled: list[imputed.Pooled], gaps: list[imputed.Pooled]
+) -> tuple[list[Checks], list[float]]:
+    """For each comparison, with its complete cases' p-value before any correction."""
+    model, comparisons, applies, count = fit.model, fit.comparisons, fit.guarded.applies, len(fit.comparisons)
+    posteriors = [posterior_check(fit.posterior, one) for one in comparisons]
+    signs = [1 if one.direction == "higher" else -1 for one in posteriors]
+    exact = exact_checks(model, comparisons, signs) if applies(Safeguard.EXACT_TEST) else [None] * count
+    overlap = overlap_checks(model, comparisons) if applies(Safeguard.OVERLAP) else [None] * count
+    own_p = [complete_case_p(fit, comparison, test) for comparison, test in zip(comparisons, exact, strict=True)]
+    is_corrected = count > 1 and applies(Safeguard.MULTIPLICITY)
+    correct = holm if is_corrected else list
+    corrected, imputed_p = correct(own_p), correct([one.joint.p for one in pooled])
+
+    def multiplicity(index: int) -> MultiplicityCheck:
+        p = corrected[index]
+        return MultiplicityCheck(allows=Verdict.of_p(p), comparisons=count, uncorrected_p=own_p[index], p=p)
+
+    def with_imputation(index: int) -> ImputedCheck:
+        agrees = pooled[index].joint.mean.item() * signs[index] > 0
+        return ImputedCheck(
+            allows=Verdict.of_p(imputed_p[index], agrees),
+            cases=fit.outside.imputable(fit.focus).cases,
+            imputations=pooled[index].imputations,
+            figures=pooled[index].figures(fit.contrast(comparisons[index]).kind),
+            gap=gaps[index].figures(Kind.RISK_DIFFERENCE),
+            p=imputed_p[index],
+            agrees=agrees,
         )
-    return findings
+
+    checks = [
+        Checks(
+            posterior=posteriors[index],
+            exact=exact[index],
+            imputed=with_imputation(index) if pooled else None,
+            multiplicity=multiplicity(index) if is_corrected else None,
+            overlap=overlap[index],
+        )
+        for index in range(count)
+    ]
+    return checks, own_p
+
+
+def _finding(fit: GuardedFit, comparison: Comparison, checks: Checks, own_p: float, tested: list[Tested]) -> Finding:
+    corrected = checks.multiplicity.p if checks.multiplicity else own_p
+    p_value = max(corrected, checks.imputed.p_in_support if checks.imputed else 0)
+    as_stated = posterior_check(fit.stated, comparison)
+    concluded = checks.conclusions(as_stated, p_value)
+    by_the_model = concluded["departure"] and concluded["departure"].cause is Cause.POSTERIOR
+    return Finding(
+        **comparison.difference().identity,
+        **concluded,
+        moved_by=moved_by(fit.guarded, comparison) if by_the_model else [],
+        p_value=p_value,
+        contrast=fit.contrast(comparison).kind,
+        checks=checks,
+        stated=as_stated,
+        stated_figures=[fit.stated[one] for one in measures(fit.stated, comparison)] if fit.guarded.additions else [],
+        against_rest=comparison.against_rest,
+        raw=_raw_counts(fit, comparison, checks),
+        variation=_variation(comparison, checks, tested),
+    )
 
 
 def _raw_counts(fit: GuardedFit, comparison: Comparison, checks: Checks) -> RawCounts | None:
@@ -147,12 +151,12 @@ def _raw_counts(fit: GuardedFit, comparison: Comparison, checks: Checks) -> RawC
     return RawCounts.of(events, cases, tails.two_sided, checks.posterior.direction).model_copy(update=further)
 
 
-def _variation(fit: GuardedFit, comparison: Comparison, checks: Checks, tested: list[Tested]) -> list[Variation]:
+def _variation(comparison: Comparison, checks: Checks, tested: list[Tested]) -> list[Variation]:
     if checks.overlap and checks.overlap.allows is Verdict.INCONCLUSIVE:
         return []
     established = checks.verdict is not Verdict.INCONCLUSIVE
     return [
-        one.described(fit.model, p, checks.posterior.direction, established)
+        one.described(p, checks.posterior.direction, established)
         for one, p in zip(tested, holm([one.p for one in tested]), strict=True)
         if one.strata.comparison == comparison
     ]

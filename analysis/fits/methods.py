@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.fits.posterior import RATE_WORK, Posterior
 from analysis.fits.quantities import Quantity
 from analysis.fits.rates import Rates
+from analysis.fits.sampled import RATE_WORK, SampledFit
 from analysis.fits.summaries import from_normal, from_weights, wald
 from analysis.inference.approximate import Approximation
 from analysis.inference.diagnostics import Draws
@@ -19,7 +19,7 @@ _NORMAL_DRAWS_PER_CHAIN = 250
 
 
 def maximum_likelihood(model: Model, fit: MaximumLikelihood, quantities: list[Quantity]) -> list[Figures]:
-    linearised = {name: Rates.of(model.unclustered(), name).linearised(fit.limits) for name in model.focus}
+    linearised = {name: Rates.of(model.without_effects(), name).linearised(fit.limits) for name in model.focus}
     reasons = iter(why_not_estimable(fit, np.array([q.row for q in quantities if q.row is not None])))
     separated = fit.separated.any()
 
@@ -28,11 +28,10 @@ def maximum_likelihood(model: Model, fit: MaximumLikelihood, quantities: list[Qu
         if quantity.row is not None:
             if reason := next(reasons):
                 return nothing.because(reason)
-            working, gradient = quantity.row @ fit.beta, quantity.row
+            working, gradient = float(quantity.row @ fit.beta), quantity.row
         else:
             with np.errstate(all="ignore"):
-                working = quantity.from_rates(linearised[quantity.term][0])
-                gradient = quantity.gradient(*linearised[quantity.term])
+                working, gradient = quantity.linearised(*linearised[quantity.term])
         error = np.sqrt(max(gradient @ fit.covariance @ gradient, 0)) if np.isfinite(working) else 0
         if not error > 0 and model.clusters and np.isfinite(working):
             return nothing.because(Reason.NO_SPREAD)
@@ -59,7 +58,7 @@ def approximate(
     length = _NORMAL_DRAWS_PER_CHAIN * bool(model.focus)
     noise = rng.standard_normal((normal.root.shape[1], CHAINS * length))
     draws = (normal.mean[:, None] + normal.root @ noise).reshape(len(normal.mean), CHAINS, length)
-    drawn = Posterior(model, Draws.without_clusters(draws), RATE_WORK // 8)
+    drawn = SampledFit(model, Draws.without_clusters(draws), RATE_WORK // 8)
     return [
         drawn[quantity]
         if quantity.row is None

@@ -41,10 +41,6 @@ class Quantity:
     row: Array | None = None  # if it is linear in β on its working scale
     sides: tuple[Side, ...] = ()  # the one or two of `term` that it concerns
 
-    @property
-    def typical(self) -> bool:
-        return self.kind in (Kind.TYPICAL_RISK_DIFFERENCE, Kind.TYPICAL_RISK_RATIO)
-
     def from_rates(self, rates: Array) -> Array:
         """The working value, given the adjusted rate of each level of `term` along the first axis."""
         first, *second = (rates[side] if isinstance(side, int) else np.tensordot(side, rates, 1) for side in self.sides)
@@ -52,9 +48,9 @@ class Quantity:
             return np.log(first / (1 - first))
         return np.log(first / second[0]) if self.kind.is_ratio else first - second[0]
 
-    def gradient(self, rates: Array, jacobian: Array) -> Array:
-        """Of the working value, given the rates' own. A complex step differentiates without rounding."""
-        return self.from_rates(rates[:, None] + 1e-100j * jacobian).imag * 1e100
+    def linearised(self, rates: Array, jacobian: Array) -> tuple[float, Array]:
+        """The working value and its gradient, given the rates' own. A complex step differentiates without rounding."""
+        return float(self.from_rates(rates)), self.from_rates(rates[:, None] + 1e-100j * jacobian).imag * 1e100
 
     @cached_property
     def key(self) -> object:

@@ -25,15 +25,12 @@ _LARGE, _FEWEST_POINTS, _SUBSAMPLE, _TESTS = 10_000, 256, 2_500, 8
 
 
 class Rates:
-    """The adjusted rates of one variable, as a function of the model's parameters.
+    """The adjusted rates of one variable, as a function of the model's parameters."""
 
-    `typical` ones leave out each cluster's own gap.
-    """
-
-    def __init__(self, model: Model, name: str, typical: bool = False, merge: bool = True):
-        self._name, self._typical, self._predictor = name, typical, model.design.predictors[name]
+    def __init__(self, model: Model, name: str, merge: bool = True):
+        self._name, self._predictor = name, model.design.predictors[name]
         self.levels = len(self._predictor.levels) or 2
-        self._model, self._shares = model, model.trials / model.trials.sum()
+        self._model, self._shares = model, model.weights / model.weights.sum()
         self._subsample: tuple[Rates, float] | None = None
         if merge:
             # Cases that differ only in this variable's level count as one from here on.
@@ -43,10 +40,10 @@ class Rates:
         self._is_large = not merge
 
     @classmethod
-    def of(cls, model: Model, name: str, typical: bool = False) -> "Rates":
+    def of(cls, model: Model, name: str) -> "Rates":
         """Those of a large model share its matrix, and so merge no cases."""
-        merge = bool(model.clusters) or len(model.trials) < _LARGE
-        return model.remembered((cls, name, typical), lambda: cls(model, name, typical, merge))
+        merge = model.has_effects or len(model.trials) < _LARGE
+        return model.remembered((cls, name), lambda: cls(model, name, merge))
 
     @property
     def work(self) -> int:
@@ -67,7 +64,7 @@ class Rates:
     def _block(self, level: int, rows: slice) -> Matrix:
         if not self._is_large:
             values = self._values(level, rows, self._model.values)
-            return self._model.joint_matrix(values, len(values[self._name]), self._typical)
+            return self._model.joint_matrix(values, len(values[self._name]))
         X = self._model.data.X[rows].copy()
         X[:, self._changing] = self._own_columns(level, rows)
         return X
@@ -107,8 +104,9 @@ class Rates:
         """With the sum of its weights. Rows count by how far their log odds move."""
         sizes = self._shares * row_variances(self._model.data.X, shifts)
         rows, weights = systematic(_SUBSAMPLE * (sizes / sizes.sum() + self._shares) / 2)
-        part = replace(self._model.subset(rows), trials=self._shares[rows] * weights)
-        return Rates(part, self._name, merge=False), float(part.trials.sum())
+        part = self._model.subset(rows)
+        part = replace(part, trials=self._shares[rows] * weights / part.weight_each)
+        return Rates(part, self._name, merge=False), float(part.weights.sum())
 
     def _expansion(self, centre: Array, others: Array | None = None) -> tuple[Array, Array]:
         """The rates (level, point) at the centre and then at any others, and their gradients at the centre."""
@@ -134,6 +132,11 @@ class Rates:
             return np.array(rates), slopes
 
         return summed(of_rows, len(self._shares), 16)  # type: ignore[return-value]
+
+    def with_gradients(self, beta: Array) -> tuple[Array, Array]:
+        """The rates at one point, and their gradients (level, parameter)."""
+        rates, gradients = self._expansion(beta)
+        return rates[:, 0].clip(1e-300, 1 - 1e-16), gradients
 
     def at(self, points: Array) -> Array:
         """The rates (level, point) at each column of `points`."""

@@ -6,9 +6,11 @@ import numpy as np
 
 from analysis.errors import CheckFailed
 from analysis.fits import methods
-from analysis.fits.posterior import Posterior, stream
+from analysis.fits.fit import stream
+from analysis.fits.jackknife import JackknifeFit
 from analysis.fits.quantities import Quantity, Recorder, level_pairs, odds_ratios
-from analysis.fits.sampling import fit_in_full
+from analysis.fits.sampled import SampledFit, fit_in_full
+from analysis.fits.sampling import has_too_many_effects
 from analysis.fits.summaries import from_draws
 from analysis.inference import grid
 from analysis.inference.approximate import approximate
@@ -16,7 +18,6 @@ from analysis.inference.mle import MaximumLikelihood, maximise
 from analysis.model.model import Model
 from analysis.progress import log
 from analysis.results.schema.estimates import Estimate, Figures, Reason
-from analysis.results.schema.guards import Diagnostics
 from analysis.results.schema.kinds import Kind, Method
 from analysis.results.schema.regression import Density, EquationTwo, Methods, distances
 
@@ -26,8 +27,7 @@ _MOST_DENSITIES = 6
 
 @dataclass(frozen=True)
 class StatedFit:
-    posterior: Posterior
-    diagnostics: Diagnostics
+    posterior: SampledFit | None  # None if it could not be sampled in reasonable effort
     classical: MaximumLikelihood | None
     records: list[Estimate]
     methods: Methods
@@ -55,11 +55,13 @@ def fit_stated(
         found[Method.GRID] = methods.on_grid(model, points, quantities, rng)
 
     log.info("%s: sampling", name)
-    posterior, diagnostics = fit_in_full(model, quantities, stream(seed, name))
-    found[Method.SAMPLED] = [
-        marked(posterior[quantity], classical)
-        for quantity, classical in zip(quantities, found[Method.MLE], strict=True)
-    ]
+    if posterior := sampled_within_reason(model, quantities, stream(seed, name)):
+        found[Method.SAMPLED] = [posterior[quantity] for quantity in quantities]
+    elif model.clusters:
+        found[Method.APPROXIMATE] = _by_the_jackknife(model, quantities)
+    headline = Method.SAMPLED if posterior else Method.APPROXIMATE
+    found[headline] = list(map(marked, found[headline], found[Method.MLE]))
+
     records = []
     for method, results in found.items():
         for quantity, figures in zip(quantities, results, strict=True):
@@ -67,7 +69,7 @@ def fit_stated(
         for variable in set_aside:
             nothing = Figures(quantity=Kind.COEFFICIENT).because(Reason.SET_ASIDE)
             records += record(Quantity(Kind.COEFFICIENT, variable), method, nothing)
-    for term, draws in posterior.cluster_sds.items():
+    for term, draws in posterior.cluster_sds.items() if posterior else ():
         records += record(
             Quantity(Kind.CLUSTER_SD, term), Method.SAMPLED, from_draws(Kind.CLUSTER_SD, np.log(draws))[0]
         )
@@ -76,9 +78,23 @@ def fit_stated(
         separated_cases=int(model.trials[fit.separated].sum()) if fit else None,
         approximate=equation_two,
         no_grid=no_grid,
+        not_sampled=None if posterior else "clusters" if has_too_many_effects(model) else "effort",
         distances=distances(records),
     )
-    return StatedFit(posterior, diagnostics, fit, records, about)
+    return StatedFit(posterior, fit, records, about)
+
+
+def sampled_within_reason(model: Model, quantities: list[Quantity], rng: np.random.Generator) -> SampledFit | None:
+    try:
+        return None if has_too_many_effects(model) else fit_in_full(model, quantities, rng)
+    except (CheckFailed, np.linalg.LinAlgError):
+        return None
+
+
+def _by_the_jackknife(model: Model, quantities: list[Quantity]) -> list[Figures]:
+    """Equation (2) with no cluster effects, and a covariance from leaving out each cluster."""
+    fits = {name: JackknifeFit.of(model.without_effects(), name) for name in (None, *model.focus)}
+    return [fits[one.term if one.row is None else None][one] for one in quantities]
 
 
 def _why_no_grid(model: Model, fit: MaximumLikelihood | None) -> str | None:
@@ -97,7 +113,7 @@ def marked(sampled: Figures, classical: Figures) -> Figures:
     return sampled if finite or structural else sampled.because(Reason.DEPENDS_ON_PRIOR)
 
 
-def densities(posterior: Posterior) -> list[Density]:
+def densities(posterior: SampledFit) -> list[Density]:
     """The prior SD and posterior histogram of the first few log odds ratios, focus variables first."""
     model, design = posterior.model, posterior.model.design
     chosen: list[Quantity] = []

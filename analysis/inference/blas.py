@@ -10,15 +10,8 @@ from threadpoolctl import ThreadpoolController
 _controller = cache(ThreadpoolController)
 
 
-@cache
-def _keep_freed_memory() -> None:
-    """Once it has seen a block this large freed, glibc keeps smaller ones for reuse, instead of mapping each afresh."""
-    bytes(30_000_000)
-
-
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    _keep_freed_memory()
     with _controller().limit(limits=1, user_api="blas"):
         yield
 

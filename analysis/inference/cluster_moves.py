@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.inference.batch import BatchLikelihood
-from analysis.inference.coordinates import Coordinates, StandIn
+from analysis.inference.coordinates import Coordinates, GaussianApproximation
 from analysis.inference.hamiltonian import QUARTER_TURN, State, advance, squares
 from analysis.inference.likelihood import Array
 
@@ -42,10 +42,10 @@ class Tuning:
 
 
 class Chains:
-    def __init__(self, stand_in: StandIn, likelihood: BatchLikelihood, w: Array, sigma: Array):
-        self.stand_in, self.likelihood = stand_in, likelihood
-        self._coordinates = Coordinates(stand_in, likelihood, sigma)
-        self.state = State.at(w.astype(stand_in.dtype), self._coordinates)
+    def __init__(self, approximation: GaussianApproximation, likelihood: BatchLikelihood, w: Array, sigma: Array):
+        self.approximation, self.likelihood = approximation, likelihood
+        self._coordinates = Coordinates(approximation, likelihood, sigma)
+        self.state = State.at(w.astype(approximation.dtype), self._coordinates)
 
     @property
     def sigma(self) -> Array:
@@ -55,12 +55,12 @@ class Chains:
         return self._coordinates.parameters(self.state.z)
 
     def copied(self, chosen: Array) -> "Chains":
-        return Chains(self.stand_in, self.likelihood, self.state.z.take(chosen, axis=1), self.sigma[:, chosen])
+        return Chains(self.approximation, self.likelihood, self.state.z.take(chosen, axis=1), self.sigma[:, chosen])
 
     def recentred(self) -> "Chains":
-        """With a stand-in that is fitted about where they now are."""
-        old, w = self.stand_in, self.state.z.copy()
-        new = StandIn(old.target, np.vstack(self.parameters()), self.sigma, self.likelihood.single)
+        """With an approximation that is fitted about where they now are."""
+        old, w = self.approximation, self.state.z.copy()
+        new = GaussianApproximation(old.target, np.vstack(self.parameters()), self.sigma, self.likelihood.single)
         w[: len(new.turn)] = new.turn.T @ old.turn @ w[: len(new.turn)]
         return Chains(new, self.likelihood, w, self.sigma)
 
@@ -86,7 +86,7 @@ class Chains:
         """The gain in log density at another √σ, with what the chains would hold there."""
         root, possible = np.sqrt(self.sigma), (proposed > 1e-6).all(axis=0)
         proposed = np.where(possible, proposed, root)
-        coordinates = Coordinates(self.stand_in, self.likelihood, proposed**2)
+        coordinates = Coordinates(self.approximation, self.likelihood, proposed**2)
         value, gradient = coordinates(self.state.z, True, True)
         gain = value - self.state.value + np.log(proposed / root).sum(axis=0)
         return np.where(possible, gain, -np.inf), coordinates, value, gradient

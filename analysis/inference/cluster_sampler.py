@@ -13,7 +13,7 @@ from scipy import sparse
 from analysis.inference.batch import checked_likelihood
 from analysis.inference.cluster_moves import Chains, Tuning
 from analysis.inference.clusters import Clusters, Target, joint_columns
-from analysis.inference.coordinates import StandIn
+from analysis.inference.coordinates import GaussianApproximation
 from analysis.inference.diagnostics import Draws
 from analysis.inference.hamiltonian import CHAINS, MOST_STEPS, QUARTER_TURN, join_halves, replacements, retuned
 from analysis.inference.likelihood import Array, Binomial, Matrix, find_mode
@@ -23,7 +23,7 @@ from analysis.progress import log
 from analysis.system.cores import Result, map_in_parallel
 
 # The iterations in each round of warm-up. A round in which σ is still on its way is short, and does not count.
-_COLD_ROUNDS = (10,) * 4 + (20,) * 8
+_ROUNDS = (10,) * 4 + (20,) * 8
 _SHORT_ROUND, _MOST_ROUNDS = 6, 30
 # Of σ's mean between two rounds, in its SDs: below the first it has settled, and above the second it is on its way.
 _SETTLED_DRIFT, _TRAVELLING_DRIFT = 0.25, 1.0
@@ -41,34 +41,19 @@ _OUT_OF_CACHE, _NARROW = 5_000, 16
 
 
 class ClusterSampler:
-    """Warms up when made. Each call of `draw` then gives fresh draws.
-
-    `near` holds draws of σ from a like model, shaped (SD, chain, draw). Warm-up is brief if they prove right.
-    """
+    """Warms up when made. Each call of `draw` then gives fresh draws."""
 
     @np.errstate(all="ignore")
-    def __init__(
-        self,
-        data: Binomial,
-        effects: Matrix,
-        clusters: Clusters,
-        prior_sd: Array,
-        rng: np.random.Generator,
-        near: Array | None = None,
-    ):
+    def __init__(self, data: Binomial, effects: Matrix, clusters: Clusters, prior_sd: Array, rng: np.random.Generator):
         self._rng, self._model, self._effects = rng, identify(data, prior_sd), effects.shape[1]
         self._skip = 0  # set by the first draws, so that any more are spaced alike
         wall = Wall.of(self._model, prior_sd, data, rng)
         self._target = Target.of(self._model, effects, clusters, wall)
         self._most_steps = STEPS_BESIDE_A_WALL if wall else MOST_STEPS
-        if near is None:
-            sigma = rng.uniform(0.2, 0.9, (clusters.scales.max() + 1, CHAINS))
-            self._tuning, rounds = Tuning.fitted(sigma, 3, QUARTER_TURN / 2), [*_COLD_ROUNDS]
-        else:
-            sigma, rounds = near[..., -1], [_SHORT_ROUND, _SHORT_ROUND, *_COLD_ROUNDS]
-            self._tuning = Tuning.fitted(near.reshape(len(near), -1), 2, QUARTER_TURN)
+        sigma = rng.uniform(0.2, 0.9, (clusters.scales.max() + 1, CHAINS))
+        self._tuning = Tuning.fitted(sigma, 3, QUARTER_TURN / 2)
         self._chains = self._start(effects, clusters, sigma)
-        self._warm_up(rounds, is_cold=near is None)
+        self._warm_up()
 
     def _start(self, effects: Matrix, clusters: Clusters, sigma: Array) -> Chains:
         """About the mode, with the SDs held at their medians."""
@@ -82,30 +67,32 @@ class ClusterSampler:
         if target.lone:
             joint = target.data.with_matrix(joint_columns(target.data.X, target.effects))
         likelihood = checked_likelihood(joint, np.zeros(len(mode)), None, points)
-        stand_in = StandIn(target, mode[:, None], np.median(sigma, axis=1, keepdims=True), likelihood.single)
-        return Chains(stand_in, likelihood, self._rng.standard_normal((len(mode), CHAINS), np.float32), sigma)
+        approximation = GaussianApproximation(
+            target, mode[:, None], np.median(sigma, axis=1, keepdims=True), likelihood.single
+        )
+        return Chains(approximation, likelihood, self._rng.standard_normal((len(mode), CHAINS), np.float32), sigma)
 
     @property
     def settings(self) -> dict[str, object]:
         return {"steps": self._tuning.steps, "precision": "single" if self._chains.likelihood.single else "double"}
 
-    def _warm_up(self, rounds: list[int], is_cold: bool) -> None:
-        """Retune, and refit the stand-in, until σ stays where it was and both moves are accepted."""
-        proposal = self._tuning
+    def _warm_up(self) -> None:
+        """Retune, and refit the approximation, until σ stays where it was and both moves are accepted."""
+        proposal, rounds = self._tuning, [*_ROUNDS]
         for number in range(_MOST_ROUNDS):
             log.info("Warming up the sampler with clusters: round %d", number + 1)
-            if number or not is_cold:
+            if number:
                 self._chains = self._chains.recentred()
             before = self._tuning
             self._tuning, mixes = self._explore(proposal, rounds.pop(0))
             shift = self._tuning.root_mean - before.root_mean
             growth = np.linalg.norm(np.linalg.solve(before.root_scale, self._tuning.root_scale), 2)
             drift = np.abs(np.linalg.solve(self._tuning.root_scale, shift)).max()
-            is_still = mixes and drift < _SETTLED_DRIFT and growth < _SETTLED_GROWTH and number >= 2 * is_cold
+            is_still = mixes and drift < _SETTLED_DRIFT and growth < _SETTLED_GROWTH and number >= 2
             if not rounds or (is_still and not self._chains.are_pulled(self._tuning)):
                 break
             proposal = self._tuning
-            if drift > _TRAVELLING_DRIFT and (number or not is_cold):
+            if drift > _TRAVELLING_DRIFT and number:
                 proposal = proposal.ahead(shift)
                 rounds.insert(0, _SHORT_ROUND)
 
@@ -143,7 +130,7 @@ class ClusterSampler:
         return map_in_parallel(run_part, list(zip(places, self._rng.spawn(len(places)), strict=True)))
 
     def _place(self, w: Array, sigma: Array) -> None:
-        self._chains = Chains(self._chains.stand_in, self._chains.likelihood, w, sigma)
+        self._chains = Chains(self._chains.approximation, self._chains.likelihood, w, sigma)
 
     @np.errstate(all="ignore")
     def draw(self, per_chain: int, thin: int = 1) -> Draws:

@@ -1,7 +1,7 @@
 """Coordinates w in which a model with clusters is nearly standard normal, whatever its clusters' SDs σ are.
 
 Write γ for the identified part of β, e for the effects and Λ for their prior precision, which σ sets. A Gaussian
-stand-in for the likelihood gives the log density sᵀθ − θᵀHθ / 2 in θ = (γ, e), with
+approximation to the likelihood gives the log density sᵀθ − θᵀHθ / 2 in θ = (γ, e), with
 
     H = | A  Bᵀ    |        s = (a, b),        D block diagonal by cluster.
         | B  D + Λ |,
@@ -13,7 +13,7 @@ make S diagonal both there and at a second σ. At any other σ, only S's diagona
 
     y = t / d + w_γ / √d,        e = C (Cᵀ(b − Bγ) + w_e).
 
-The density of (w, σ) is the true one of (θ, σ) times the Jacobian, det C / ∏√d. That holds for any stand-in
+The density of (w, σ) is the true one of (θ, σ) times the Jacobian, det C / ∏√d. That holds for any approximation
 and any axes, so they affect speed alone. In every array the last axis is the chain.
 """
 
@@ -115,7 +115,7 @@ def _expansion(target: Target, theta: Array) -> tuple[Array, Array, Array]:
     return corner, np.column_stack([weighted @ data.X, slopes @ effects]), blocks
 
 
-class StandIn:
+class GaussianApproximation:
     """The quadratic that fits the log likelihood about the points `theta`, restated in y."""
 
     def __init__(self, target: Target, theta: Array, sigma: Array, single: bool):
@@ -177,13 +177,13 @@ class Coordinates:
 
     _BY_CHAIN = ("sigma", "_effect_precision", "_mean", "_spread", "_constant")
 
-    def __init__(self, stand_in: StandIn, likelihood: BatchLikelihood, sigma: Array):
-        self._stand_in, self._likelihood, self.sigma = stand_in, likelihood, sigma
-        clusters = stand_in.target.clusters
+    def __init__(self, approximation: GaussianApproximation, likelihood: BatchLikelihood, sigma: Array):
+        self._approximation, self._likelihood, self.sigma = approximation, likelihood, sigma
+        clusters = approximation.target.clusters
         self._shape = len(clusters.scales), clusters.count, sigma.shape[1]
-        self._effect_precision = (sigma[clusters.scales, None] ** -2).astype(stand_in.dtype)
-        self._root = stand_in.root_at(sigma)
-        precision, slope = stand_in.marginal(sigma, self._root)
+        self._effect_precision = (sigma[clusters.scales, None] ** -2).astype(approximation.dtype)
+        self._root = approximation.root_at(sigma)
+        precision, slope = approximation.marginal(sigma, self._root)
         self._mean, self._spread = slope / precision, precision**-0.5
         self._constant = self._root.log_determinant + np.log(self._spread).sum(axis=0) - squares(sigma) / 2
 
@@ -194,15 +194,15 @@ class Coordinates:
 
     def parameters(self, w: Array) -> tuple[Array, Array]:
         """γ and the effects."""
-        stand_in, p = self._stand_in, len(self._mean)
+        approximation, p = self._approximation, len(self._mean)
         y = self._mean + self._spread * w[:p]
-        pulls = stand_in.effect_slope - stand_in.border @ y.astype(stand_in.dtype)
+        pulls = approximation.effect_slope - approximation.border @ y.astype(approximation.dtype)
         whitened = self._root.transposed_times(pulls.reshape(self._shape))
         whitened += w[p:].reshape(self._shape)
-        return stand_in.centre + stand_in.axes @ y, self._root.times(whitened).reshape(pulls.shape)
+        return approximation.centre + approximation.axes @ y, self._root.times(whitened).reshape(pulls.shape)
 
     def __call__(self, w: Array, value: bool, gradient: bool) -> tuple[Array, Array]:
-        stand_in, target, p = self._stand_in, self._stand_in.target, len(self._mean)
+        approximation, target, p = self._approximation, self._approximation.target, len(self._mean)
         gamma, effects = self.parameters(w)
         height, ascent = self._likelihood(np.concatenate([gamma, effects], dtype=w.dtype), value, True)
         gamma_prior, shrinkage = target.precision @ gamma, effects.reshape(self._shape) * self._effect_precision
@@ -214,8 +214,8 @@ class Coordinates:
             penalty = products(gamma, gamma_prior) + products(effects, shrinkage.reshape(effects.shape))
             height = height + self._constant + (squares(w) - penalty) / 2
         on_effects = self._root.transposed_times(np.subtract(ascent[p:].reshape(self._shape), shrinkage, out=shrinkage))
-        through_effects = stand_in.border.T @ self._root.times(on_effects).reshape(effects.shape)
+        through_effects = approximation.border.T @ self._root.times(on_effects).reshape(effects.shape)
         remainder = np.empty_like(w)
-        remainder[:p] = w[:p] + self._spread * (stand_in.axes.T @ on_gamma - through_effects)
+        remainder[:p] = w[:p] + self._spread * (approximation.axes.T @ on_gamma - through_effects)
         np.add(w[p:], on_effects.reshape(effects.shape), out=remainder[p:])
         return height, remainder

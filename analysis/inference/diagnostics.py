@@ -130,7 +130,9 @@ def split_rhat(values: Array) -> float:
     return math.sqrt((half - 1) / half + pieces.mean(axis=1).var(ddof=1) / within) if within > 0 else 1.0
 
 
-def sample_until(draw: Draw, per_chain: int, shortfall: Callable[[Draws], float]) -> tuple[Draws, int]:
+def sample_until(
+    draw: Draw, per_chain: int, shortfall: Callable[[Draws], float], most_thinning: int = MOST_THINNING
+) -> tuple[Draws, int]:
     """Draw until `shortfall` of the draws is at most 1. Returns the draws and their thinning."""
     thin, draws = 1, draw(per_chain, 1)
     for _ in range(8):
@@ -140,9 +142,9 @@ def sample_until(draw: Draw, per_chain: int, shortfall: Callable[[Draws], float]
         needed = 1.15 * factor * draws.length
         if needed <= 2.5 * per_chain:
             draws = draws.followed_by(draw(math.ceil(needed) - draws.length, thin))
-        elif thin < MOST_THINNING:
+        elif thin < most_thinning:
             # Thinning keeps the memory, and the cost of every summary, at what an easy run needs.
-            thin = math.ceil(min(MOST_THINNING, thin * needed / per_chain))
+            thin = math.ceil(min(most_thinning, thin * needed / per_chain))
             del draws  # before as many again are made
             draws = draw(per_chain, thin)
         else:

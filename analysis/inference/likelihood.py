@@ -67,15 +67,15 @@ class Binomial:
 
 
 @dataclass(frozen=True)
-class Tilt:
+class Quadratic:
     """slope·β − βᵀ curvature β / 2, to be added to a log likelihood. It was made to be used near `centre`."""
 
     curvature: Array
     slope: Array
     centre: Array
 
-    def of_columns(self, kept: Array) -> "Tilt":
-        return Tilt(self.curvature[np.ix_(kept, kept)], self.slope[kept], self.centre[kept])
+    def of_columns(self, kept: Array) -> "Quadratic":
+        return Quadratic(self.curvature[np.ix_(kept, kept)], self.slope[kept], self.centre[kept])
 
 
 @dataclass(frozen=True)
@@ -159,6 +159,11 @@ def row_variances(X: Matrix, root: Array) -> Array:
 
     for_each_block(fill, X.shape[0], _gram_width(X))
     return variances
+
+
+def group_totals(X: Array, weights: Array, group: Array, count: int) -> Array:
+    """The weighted sum of each group's rows, shaped (group, column)."""
+    return sparse.csc_array((weights, group, np.arange(len(group) + 1)), (count, len(group))) @ X
 
 
 def solve_positive(matrix: Matrix, right: Array) -> Array:

@@ -13,7 +13,7 @@ from analysis.inference.hamiltonian import CHAINS, State, advance, join_halves, 
 from analysis.inference.likelihood import (
     Array,
     Binomial,
-    Tilt,
+    Quadratic,
     collapse,
     compacted,
     covariance_root,
@@ -90,9 +90,9 @@ class LogisticSampler:
     """Warms up when made. Each call of `draw` then gives fresh draws, shaped (column, chain, draw)."""
 
     @np.errstate(all="ignore")
-    def __init__(self, data: Binomial, prior_sd: Array, rng: np.random.Generator, tilt: Tilt | None = None):
+    def __init__(self, data: Binomial, prior_sd: Array, rng: np.random.Generator, quadratic: Quadratic | None = None):
         self._rng = rng
-        self._model = model = identify(data.with_matrix(compacted(data.X)), prior_sd, tilt)
+        self._model = model = identify(data.with_matrix(compacted(data.X)), prior_sd, quadratic)
         mode = find_mode(model.data, model.precision, model.start, tolerance=0.02, slope=model.slope)
         centre, scale = mode.beta, covariance_root(mode.information + model.precision)
         row_sds = _row_sds(model, scale)

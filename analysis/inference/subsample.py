@@ -1,4 +1,4 @@
-"""A stand-in for the likelihood of very many rows (Quiroz, Kohn, Villani and Tran 2019).
+"""The likelihood of very many rows, by way of a few (Quiroz, Kohn, Villani and Tran 2019).
 
 About a centre c, write row i's log likelihood as its quadratic expansion q_i and a remainder r_i. The q_i add up to one
 quadratic, which a single pass gives. The r_i are of the third order in the row's shift δ_i = x_i·(β − c), and so tiny
@@ -6,11 +6,11 @@ that a subsample S estimates their sum:
 
     log L ≈ Σ q_i + Σ_S r_i / π_i = Σ_S (q_i + r_i) / π_i + (Σ q_i − Σ_S q_i / π_i).
 
-That is an ordinary likelihood, of weighted rows, tilted by a quadratic. A row is taken with a chance π_i in proportion
+That is an ordinary likelihood, of weighted rows, plus a quadratic. A row is taken with a chance π_i in proportion
 to the likely size of its remainder, so the rows of a rare group are all kept as they are.
 
-If the stand-in's log density errs with an SD of ε over the posterior, no mean is off by more than about ε of its SD.
-`StandIn.error` measures ε against every row, at some of the draws.
+If this log density errs with an SD of ε over the posterior, no mean is off by more than about ε of its SD.
+`SubsampledLikelihood.error` measures ε against every row, at some of the draws.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from analysis.inference.likelihood import Array, Binomial, Tilt, find_mode, row_variances, summed
+from analysis.inference.likelihood import Array, Binomial, Quadratic, row_variances, summed
 
 # The SD of r_i is at most this times w_i |1 − 2π| SD(δ_i)³, since that of a normal's cube is √15.
 _THIRD_ORDER = 15**0.5 / 6
@@ -27,8 +27,6 @@ _AIM = 0.5
 # A larger share of the rows saves too little to pay for the check.
 _LARGEST_SHARE = 1 / 3
 _FEWEST_ROWS = 500
-# Further than this from its centre, in posterior SDs for each dimension, a stand-in's mode becomes the next centre.
-_NEAR, _MOST_MOVES = 0.5, 4
 
 
 def systematic(chances: Array) -> tuple[Array, Array]:
@@ -55,10 +53,10 @@ class Subsample:
     def of(cls, sizes: Array, tolerance: float) -> "Subsample | None":
         """With chances λ times the sizes, the error's variance is at most the sum of the sizes over λ."""
         budget = (_AIM * tolerance) ** 2
-        factor = np.minimum(sizes, tolerance).sum() / budget
-        for _ in range(3):
-            # The rows that are sure to be taken add no error.
-            factor = sizes[factor * sizes < 1].sum() / budget or factor
+        # Rows from 1 / λ up are sure to be taken, and add no error. So the smallest are left to chance, while they fit.
+        rising = np.sort(sizes)
+        left = max(1, int(np.searchsorted(np.cumsum(rising) * rising, budget)))
+        factor = max(rising[:left].sum() / budget, 1 / rising[left] if left < len(rising) else 0)
         rows, weights = systematic(factor * sizes + _FEWEST_ROWS / len(sizes))
         return cls(rows, weights) if len(rows) <= _LARGEST_SHARE * len(sizes) else None
 
@@ -68,52 +66,22 @@ class Subsample:
 
 
 @dataclass(frozen=True)
-class StandIn:
+class SubsampledLikelihood:
     whole: Binomial
     subsample: Subsample
     data: Binomial
-    tilt: Tilt
+    quadratic: Quadratic
 
     @classmethod
-    def at(cls, whole: Binomial, subsample: Subsample, centre: Array) -> "StandIn":
+    def at(cls, whole: Binomial, subsample: Subsample, centre: Array) -> "SubsampledLikelihood":
         data = subsample.taken_from(whole)
         (score, information), (own_score, own_information) = (one.expansion(centre) for one in (whole, data))
         curvature = information - own_information
-        return cls(whole, subsample, data, Tilt(curvature, score - own_score + curvature @ centre, centre))
-
-    def with_events(self, events: Array) -> "StandIn":
-        """Outcomes enter the log likelihood only through its slope, so no pass over the rows is needed."""
-        changed = np.flatnonzero(events != self.whole.events)
-        slope = self.tilt.slope + (events - self.whole.events)[changed] @ self.whole.X[changed]
-        whole = Binomial(self.whole.X, events, self.whole.trials)
-        data = self.subsample.taken_from(whole)
-        tilt = Tilt(self.tilt.curvature, slope - (data.events - self.data.events) @ data.X, self.tilt.centre)
-        return StandIn(whole, self.subsample, data, tilt)
-
-    def of_columns(self, kept: Array) -> tuple[Binomial, Tilt]:
-        """With the other coefficients at zero."""
-        return self.data.with_matrix(self.data.X[:, kept]), self.tilt.of_columns(kept)
-
-    def moved(self, prior_sd: Array) -> "StandIn | None":
-        """Centred near the mode under another prior, in which an SD of zero drops its column."""
-        kept, stand_in = prior_sd > 0, self
-        precision = np.diag(prior_sd[kept] ** -2)
-        for _ in range(_MOST_MOVES):
-            data, tilt = stand_in.of_columns(kept)
-            mode = find_mode(data, precision + tilt.curvature, tilt.centre, tolerance=1e-4, slope=tilt.slope)
-            if not mode.converged:
-                return None
-            centre, step = np.zeros(len(kept)), mode.beta - tilt.centre
-            centre[kept] = mode.beta
-            is_near = step @ (mode.information + tilt.curvature) @ step < _NEAR**2 * len(step)
-            if is_near and not stand_in.tilt.centre[~kept].any():
-                return stand_in
-            stand_in = StandIn.at(self.whole, self.subsample, centre)
-        return None
+        return cls(whole, subsample, data, Quadratic(curvature, score - own_score + curvature @ centre, centre))
 
     def error(self, points: Array) -> float:
-        """The SD, over these points, of the true log likelihood less the stand-in's."""
-        X, centre = self.whole.X, self.tilt.centre
+        """The SD, over these points, of the true log likelihood less this one."""
+        X, centre = self.whole.X, self.quadratic.centre
         shifts = np.column_stack([points - centre[:, None], centre])
         counts = self.whole.trials.copy()
         counts[self.subsample.rows] -= self.data.trials
@@ -131,4 +99,4 @@ class StandIn:
             return (terms @ counts[rows],)
 
         (true,) = summed(beyond_the_slope, len(X), shifts.shape[1])
-        return float(np.std(true - np.einsum("ij,ij->j", shifts, self.tilt.curvature @ shifts)[:-1] / 2))
+        return float(np.std(true - np.einsum("ij,ij->j", shifts, self.quadratic.curvature @ shifts)[:-1] / 2))

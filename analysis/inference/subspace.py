@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from analysis.inference.likelihood import Array, Binomial, Matrix, Tilt, columns_of, row_blocks
+from analysis.inference.likelihood import Array, Binomial, Matrix, Quadratic, columns_of, row_blocks
 
 _TOLERANCE = 1e-9
 
@@ -75,7 +75,7 @@ class Identified:
     precision: Array  # of γ's prior
     lift: Array
     free: Array
-    slope: Array  # of any tilt, whose curvature is then part of the precision
+    slope: Array  # of any quadratic beside the likelihood, whose curvature is then part of the precision
     start: Array | None  # for a search
 
     def coefficients(self, z: Array, centre: Array, scale: Array, rng: np.random.Generator, out: Array) -> None:
@@ -86,12 +86,12 @@ class Identified:
             out[:, part] = mapping @ np.vstack([z[:, part], noise, np.ones(noise.shape[1])])
 
 
-def identify(data: Binomial, prior_sd: Array, tilt: Tilt | None = None) -> Identified:
+def identify(data: Binomial, prior_sd: Array, quadratic: Quadratic | None = None) -> Identified:
     space = row_space(data.X)
     rotation, triangle = np.linalg.qr((space.combination * prior_sd).T, mode="complete")
     standardise = np.linalg.inv(triangle[: space.rank].T)
     directions = prior_sd[:, None] * rotation
-    seen = tilt and tilt.of_columns(space.basis)
+    seen = quadratic and quadratic.of_columns(space.basis)
     return Identified(
         data.with_matrix(space.restrict(data.X)),
         space.combination,
@@ -99,5 +99,5 @@ def identify(data: Binomial, prior_sd: Array, tilt: Tilt | None = None) -> Ident
         directions[:, : space.rank] @ standardise,
         directions[:, space.rank :],
         seen.slope if seen else np.zeros(space.rank),
-        space.combination @ tilt.centre if tilt else None,
+        space.combination @ quadratic.centre if quadratic else None,
     )

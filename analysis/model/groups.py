@@ -40,6 +40,12 @@ class Score(Key):
 BY_CLUSTER = (Key((CLUSTER,)),)
 
 
+def is_constant_within(groups: Array, values: Array) -> bool:
+    one_of_each = np.empty(groups.max() + 1, values.dtype)
+    one_of_each[groups] = values
+    return bool((values == one_of_each[groups]).all())
+
+
 def _digests(shared: list[Array]) -> Array:
     return row_digests(shared, len(shared[0]))
 
@@ -98,6 +104,28 @@ class GroupMean(Factor):
         # A reference case is in no cluster, and in no group either.
         known = (self.digests[group] == digests) & (values.get(CLUSTER, 0) >= 0)
         return self.means[group] * known[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterLevel(Factor):
+    """A column for each cluster. A reference case is in none of them."""
+
+    clusters: Array
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def width(self) -> int:
+        return len(self.clusters)
+
+    @property
+    def is_of_cluster(self) -> bool:
+        return True
+
+    def columns(self, values: Values) -> Array:
+        return (self.clusters[:, None] == values[CLUSTER]).T
 
 
 @dataclass(frozen=True, eq=False)

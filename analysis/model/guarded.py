@@ -8,11 +8,11 @@ import numpy as np
 from analysis import policy
 from analysis.model import weighted
 from analysis.model.design import Term
-from analysis.model.encoders import Curve, Number
-from analysis.model.groups import BY_CLUSTER, GroupMean
-from analysis.model.inflation import offset_inflation
+from analysis.model.encoders import CLUSTER, Category, Curve, Factor, Number
+from analysis.model.groups import BY_CLUSTER, ClusterLevel, GroupMean, is_constant_within
+from analysis.model.inflation import inflation
 from analysis.model.like_cases import compare_like_cases
-from analysis.model.model import Model
+from analysis.model.model import ClusterRole, Model
 from analysis.model.priors import added_term, least_sd
 from analysis.model.selection import Stage, select
 from analysis.results.schema.guards import Addition, Change
@@ -24,6 +24,7 @@ _NEAR_ENOUGH = 0.9
 
 @dataclass(frozen=True)
 class Guarded:
+    stated: Model  # with its clusters treated as the guarded model treats them
     model: Model
     focus: str
     stages: list[Stage]
@@ -38,14 +39,14 @@ class Guarded:
         return safeguard not in self.waived
 
     @property
-    def typical(self) -> bool:
-        """Whether verdicts and challenges set aside each cluster's own gap."""
-        return self.model.clusters is not None and self.applies(Safeguard.CLUSTER_GAPS)
+    def inflation(self) -> float:
+        return next((one.value or 1 for one in self.additions if one.kind is Change.DEFLATED_ODDS), 1.0)
 
 
 def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     """Any other focus counts as a control."""
-    model, stages = stated, list[Stage]()
+    model, stages = stated.without_effects(_cluster_role(stated, focus, waived)), list[Stage]()
+    start = model
 
     def extend(more: list[Stage]) -> None:
         nonlocal model
@@ -57,8 +58,7 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
         (Safeguard.RANGE, _rise_within_range),
         (Safeguard.PRIORS, _wider_priors),
         (Safeguard.CURVES, _curves_in_partners),
-        (Safeguard.CLUSTER_MEANS, _cluster_mean),
-        (Safeguard.CLUSTER_GAPS, _slope_by_cluster),
+        (Safeguard.CLUSTER_MEANS, _within_clusters),
     ):
         if safeguard not in waived:
             extend([Stage(*step(model, focus))])
@@ -70,8 +70,8 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     if Safeguard.COMBINATIONS not in waived:
         extend(compare_like_cases(model, focus, stated.design, selection.working))
     if Safeguard.PRIORS not in waived:
-        extend([Stage(*offset_inflation(model, focus))])
-    return Guarded(model, focus, stages, selection.candidates, waived)
+        extend([Stage(model, inflation(model, focus))])
+    return Guarded(start, model, focus, stages, selection.candidates, waived)
 
 
 def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]:
@@ -126,35 +126,48 @@ def _curves_in_partners(model: Model, focus: str) -> tuple[Model, list[Addition]
 def _varies_within_clusters(model: Model, focus: str) -> bool:
     if not model.clusters:
         return False
-    index, values = model.clusters.index, model.values[focus]
-    one_of_each = np.empty(model.clusters.count, values.dtype)
-    one_of_each[index] = values
-    return bool((values != one_of_each[index]).any())
+    return not is_constant_within(model.clusters.index, model.values[focus])
+
+
+def _cluster_role(model: Model, focus: str, waived: Collection[Safeguard]) -> ClusterRole:
+    """Clusters can be a mere control only if the groups are compared within them."""
+    if not (model.clusters and _varies_within_clusters(model, focus)) or Safeguard.CLUSTER_MEANS in waived:
+        return ClusterRole.SAMPLE
+    are_these_alone = model.clusters.count < policy.FEWEST_CLUSTERS_TO_GENERALISE or Safeguard.CLUSTER_GAPS in waived
+    return ClusterRole.CONTROL if are_these_alone else ClusterRole.SAMPLE
 
 
 def _has_small_mixed_clusters(model: Model, focus: str) -> bool:
-    if not (model.clusters and _varies_within_clusters(model, focus)):
+    if not (model.clusters and _varies_within_clusters(model, focus)) or _has_cluster_levels(model):
         return False
     sizes = np.bincount(model.clusters.index, model.trials)
     return weighted.median(sizes, sizes) <= policy.SMALL_CLUSTER
 
 
-def _cluster_mean(model: Model, focus: str) -> tuple[Model, list[Addition]]:
-    """With it as a control, groups are compared within clusters alone (Mundlak 1978).
+def _has_cluster_levels(model: Model) -> bool:
+    """Whether some term gives each cluster a level, as when the cluster is a term too."""
+    factors = [term.factors[0] for term in model.design.terms if len(term.factors) == 1]
+    return any(
+        isinstance(one, ClusterLevel)
+        or (isinstance(one, Category) and is_constant_within(model.values[one.variable], model.values[CLUSTER]))
+        for one in factors
+    )
+
+
+def _within_clusters(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    """Groups are compared within clusters alone: by a level for each of a few, or else by their mean of the focus.
 
     A focus that belongs to the cluster, as a defendant's race does to a trial, can only be compared between them.
     """
-    if not _varies_within_clusters(model, focus):
+    if not (model.clusters and _varies_within_clusters(model, focus)) or _has_cluster_levels(model):
         return model, []
-    mean = GroupMean.of(model.design.predictors[focus], BY_CLUSTER, model.values, model.trials)
-    if np.abs(mean.means).max() < 1e-9 * mean.scale:
-        return model, []
-    larger = replace(model, design=model.design.plus([added_term(mean)]))
-    return larger, [Addition(kind=Change.CLUSTER_MEAN, variables=[focus])]
-
-
-def _slope_by_cluster(model: Model, focus: str) -> tuple[Model, list[Addition]]:
-    """A focus with levels has its gap by cluster in the stated model already."""
-    if focus in model.varying or not _varies_within_clusters(model, focus):
-        return model, []
-    return replace(model, varying=(*model.varying, focus)), [Addition(kind=Change.CLUSTER_GAP, variables=[focus])]
+    factor: Factor
+    if model.clusters.count < policy.FEW_CLUSTERS:
+        factor, addition = ClusterLevel(CLUSTER, np.unique(model.values[CLUSTER])), Change.CLUSTER_LEVEL
+    else:
+        mean = GroupMean.of(model.design.predictors[focus], BY_CLUSTER, model.values, model.trials)
+        if np.abs(mean.means).max() < 1e-9 * mean.scale:
+            return model, []
+        factor, addition = mean, Change.CLUSTER_MEAN
+    larger = replace(model, design=model.design.plus([added_term(factor)]))
+    return larger, [Addition(kind=addition, variables=[focus])]

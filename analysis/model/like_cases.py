@@ -53,7 +53,9 @@ def compare_like_cases(model: Model, focus: str, stated: Design, working: list[W
     threshold = math.log(policy.SELECTION_P / max(len(offers), 1))
     outcome = working[0]
     while offers and len(stages) < _MOST_ADDED:
-        log_p = [one.log_p for (one,) in score_tests(grouped, [outcome], [(added_term(offer),) for offer in offers])]
+        log_p = [
+            one.log_p for (one,) in score_tests(grouped, focus, [outcome], [(added_term(offer),) for offer in offers])
+        ]
         for best in (index for index in np.argsort(log_p)[:_MOST_TRIED] if log_p[index] < threshold):
             larger = replace(model, design=model.design.plus([added_term(offers[best].mean)]))
             refitted = WorkingModel.fit(larger.data, loose_sd(larger.design), outcome.beta)

@@ -1,8 +1,9 @@
 """A design with its cases, merged into distinct patterns."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ import numpy as np
 from analysis.inference.clusters import Clusters, joint_columns
 from analysis.inference.likelihood import Array, Binomial, Matrix, Mode, distinct_rows, find_mode
 from analysis.model.design import Design, Term
-from analysis.model.encoders import CLUSTER, Factor, Number, Values
+from analysis.model.encoders import CLUSTER, UNNAMED_CLUSTER, WEIGHT, Factor, Number, Values
 from analysis.model.groups import GroupMean
 from analysis.system.cores import Item, Result, map_in_parallel
 
@@ -19,23 +20,59 @@ Kept = TypeVar("Kept")
 _WORTH_SHARING = 20_000
 
 
+class ClusterRole(Enum):
+    """What a model makes of the clusters that the study names."""
+
+    EFFECTS = auto()  # each has effects, which are sampled, as in the stated model
+    SAMPLE = auto()  # they stand for others like them, so each is left out in turn
+    CONTROL = auto()  # the finding is about these very ones
+
+
 @dataclass(frozen=True)
 class Model:
+    """`events` and `trials` are head counts, which privacy and the report use. The likelihood uses `weights`."""
+
     design: Design
     focus: tuple[str, ...]
-    values: dict[str, Array]  # with `CLUSTER` among them, if there are clusters
+    values: dict[str, Array]  # with `CLUSTER` among them if there are clusters, and `WEIGHT` if there are weights
     events: Array
     trials: Array
     varying: tuple[str, ...] = ()  # the variables whose effects vary between clusters
+    cluster_role: ClusterRole = ClusterRole.EFFECTS
+    # The coefficients of a like model, by their terms' factors, from which the search for the mode starts.
+    near: Mapping[tuple[Factor, ...], Array] = field(default_factory=dict)
+
+    @cached_property
+    def weight_each(self) -> Array | float:
+        """Of each case of a row. They average 1, so that scaling them all changes nothing."""
+        if WEIGHT not in self.values:
+            return 1.0
+        return self.values[WEIGHT] * (self.trials.sum() / (self.trials @ self.values[WEIGHT]))
+
+    @cached_property
+    def weights(self) -> Array:
+        """Of each row's cases together."""
+        return self.trials * self.weight_each
 
     @cached_property
     def data(self) -> Binomial:
-        return Binomial(self.design.matrix(self.values, len(self.trials)), self.events, self.trials)
+        X = self.design.matrix(self.values, len(self.trials))
+        return Binomial(X, self.events * self.weight_each, self.weights)
 
     @cached_property
     def mode(self) -> Mode:
         """Of the posterior with no cluster effects. What is chosen by it does not depend on the seed."""
-        return find_mode(self.data, np.diag(self.design.prior_sd**-2), tolerance=1e-4)
+        known = [self.near.get(term.factors, np.zeros(term.width)) for term in self.design.terms]
+        start = np.concatenate(known) if self.near else None
+        return find_mode(self.data, np.diag(self.design.prior_sd**-2), start, tolerance=1e-2)
+
+    def varied(self, **changes: Any) -> "Model":
+        """A like model, whose search starts from this one's mode. With the same rows and terms it shares the matrix."""
+        near = {term.factors: self.mode.beta[columns] for term, columns in self.design.layout.items()}
+        other = replace(self, near=near, **changes)
+        if other.values is self.values and [one.factors for one in other.design.terms] == list(near):
+            vars(other)["data"] = Binomial(self.data.X, other.events * other.weight_each, other.weights)
+        return other
 
     @cached_property
     def _memory(self) -> dict[object, Any]:
@@ -52,10 +89,7 @@ class Model:
         return map_in_parallel(work, items, 2) if len(self.trials) > _WORTH_SHARING else list(map(work, items))
 
     def with_priors(self, terms: Iterable[Term]) -> "Model":
-        """The terms differ in their priors alone, so the matrix is shared."""
-        other = replace(self, design=replace(self.design, terms=tuple(terms)))
-        vars(other)["data"] = self.data
-        return other
+        return self.varied(design=replace(self.design, terms=tuple(terms)))
 
     @property
     def has_both_outcomes(self) -> bool:
@@ -75,19 +109,28 @@ class Model:
         return Clusters(index, len(present), np.repeat(np.arange(len(sizes)), sizes))
 
     @property
-    def cluster_sd_names(self) -> list[str]:
-        return ["intercept", *self.varying] if self.clusters else []
+    def is_clustered(self) -> bool:
+        return CLUSTER in self.values or UNNAMED_CLUSTER in self.values
+
+    @cached_property
+    def clusterings(self) -> list[Array]:
+        """Each row's cluster, from 0 up, in each clustering whose clusters are left out in turn."""
+        keys = [UNNAMED_CLUSTER] if self.cluster_role is ClusterRole.CONTROL else [CLUSTER, UNNAMED_CLUSTER]
+        return [np.unique(self.values[key], return_inverse=True)[1] for key in keys if key in self.values]
 
     @property
-    def parameters(self) -> int:
-        """How many coefficients and cluster effects there are."""
-        return self.design.width + (self.clusters.count * len(self.clusters.scales) if self.clusters else 0)
+    def has_effects(self) -> bool:
+        return CLUSTER in self.values and self.cluster_role is ClusterRole.EFFECTS
 
-    def effects(self, values: Values, typical: bool = False) -> Matrix:
-        """The columns of the cluster effects. In a `typical` cluster the gaps are the overall ones.
+    def without_effects(self, role: ClusterRole = ClusterRole.SAMPLE) -> "Model":
+        return self.varied(cluster_role=role) if self.has_effects else self
 
-        A case from a cluster that the model lacks has no effects.
-        """
+    @property
+    def cluster_sd_names(self) -> list[str]:
+        return ["intercept", *self.varying] if self.has_effects else []
+
+    def effects(self, values: Values) -> Matrix:
+        """The columns of the cluster effects. A case from a cluster that the model lacks has none."""
         assert self.clusters
         index = np.searchsorted(self._cluster_numbers, values[CLUSTER]).clip(max=self.clusters.count - 1)
         clusters, seen = replace(self.clusters, index=index), self._cluster_numbers[index] == values[CLUSTER]
@@ -100,13 +143,13 @@ class Model:
             else:
                 slot, entry = values[name], entries[0]
             slots.append(first + slot)
-            entries.append(entry * (not typical))
+            entries.append(entry)
         return clusters.effects(slots, entries)
 
-    def joint_matrix(self, values: Values, rows: int, typical: bool = False) -> Matrix:
+    def joint_matrix(self, values: Values, rows: int) -> Matrix:
         """The columns of the coefficients and effects, for cases with these values."""
         X = self.design.matrix(values, rows)
-        return joint_columns(X, self.effects(values, typical)) if self.clusters else X
+        return joint_columns(X, self.effects(values)) if self.has_effects else X
 
     @cached_property
     def joint_data(self) -> Binomial:
@@ -125,25 +168,24 @@ class Model:
         values = {name: column[rows] for name, column in self.values.items()}
         return replace(self, values=values, events=self.events[rows], trials=self.trials[rows])
 
+    def with_only(self, rows: Array) -> "Model":
+        """A subset that is to be fitted."""
+        return self.varied().subset(rows)
+
     def with_rows(self, values: Values, events: Array, trials: Array) -> "Model":
         """With more cases, which move the groups' means too."""
         joined = {name: np.concatenate([column, values[name]]) for name, column in self.values.items()}
         events, trials = np.concatenate([self.events, events]), np.concatenate([self.trials, trials])
         means = (factor for term in self.design.terms for factor in term.factors if isinstance(factor, GroupMean))
         fresh: dict[Factor, Factor] = {mean: mean.refreshed(joined, trials) for mean in means}
-        return Model(self.design.swapped(fresh), self.focus, joined, events, trials, self.varying).collapsed()
+        return self.varied(design=self.design.swapped(fresh), values=joined, events=events, trials=trials).collapsed()
 
     def without(self, names: Iterable[str]) -> "Model":
         """The same cases, with these variables and all that is made from them left out."""
         dropped = set(names)
         values = {name: column for name, column in self.values.items() if name not in dropped}
         focus, varying = (tuple(name for name in kept if name not in dropped) for kept in (self.focus, self.varying))
-        return Model(self.design.without(dropped), focus, values, self.events, self.trials, varying).collapsed()
-
-    def unclustered(self) -> "Model":
-        """For a design with no cluster means."""
-        values = {name: column for name, column in self.values.items() if name != CLUSTER}
-        return replace(self, values=values) if self.clusters else self
+        return self.varied(design=self.design.without(dropped), focus=focus, values=values, varying=varying).collapsed()
 
     def tally(self, *names: str) -> tuple[Array, Array]:
         """Cases and events in each cell of these variables."""

@@ -21,7 +21,15 @@ from analysis.model.encoders import Curve, Factor, Number, Step
 from analysis.model.groups import BY_CLUSTER, GroupMean
 from analysis.model.model import Model
 from analysis.model.priors import added_term
-from analysis.model.working import Statistic, WorkingModel, best_cuts, controls_of, fit_working_models, score_tests
+from analysis.model.working import (
+    Statistic,
+    WorkingModel,
+    best_cuts,
+    controls_of,
+    fit_working_models,
+    reach_of,
+    score_tests,
+)
 from analysis.results.schema.guards import Addition, Change
 
 MOST_ADDED = 16
@@ -71,7 +79,7 @@ class Selection(NamedTuple):
 
 
 def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
-    """Add terms of these kinds while the least p-value is below `SELECTION_P` over the number of candidates."""
+    """Add terms of these kinds while one could move the focus, and its p is below `SELECTION_P` over their number."""
     if len(model.design.predictors) < 2 or not kinds:
         return Selection([], 0, None)
     working = fit_working_models(model, focus)
@@ -80,15 +88,19 @@ def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
     while len(stages) < MOST_ADDED and (candidates := menu.candidates(model, working)):
         first_count = first_count or len(candidates)
         threshold = math.log(policy.SELECTION_P / len(candidates))
-        scores = score_tests(model, working, [candidate.terms for candidate in candidates])
-        ranked = sorted(zip(candidates, scores, strict=True), key=lambda pair: Evidence.of(*pair).log_p)
+        scores = score_tests(model, focus, working, [candidate.terms for candidate in candidates])
+        matter = (pair for pair in zip(candidates, scores, strict=True) if pair[1][0].reach >= policy.LEAST_MOVE)
+        ranked = sorted(matter, key=lambda pair: Evidence.of(*pair).log_p)
         for candidate, statistics in ranked[:_MOST_REJECTED]:
             evidence = Evidence.of(candidate, statistics)
             if evidence.log_p >= threshold:
                 return Selection(stages, first_count, working)
             larger = replace(model, design=model.design.plus(candidate.terms))
             refitted = fit_working_models(larger, focus, working)
-            # A score test is easily misled by one surprising case, so the likelihood ratio must confirm it.
+            # A score test is easily misled by one surprising case, so the refit must confirm it.
+            if reach_of(model.design, focus, working[0], refitted[0]) < policy.LEAST_MOVE:
+                menu.withdraw(candidate)
+                continue
             ratios = [
                 Statistic(old.deviance - new.deviance, statistic.freedom)
                 for old, new, statistic in zip(working, refitted, statistics, strict=True)
@@ -121,6 +133,7 @@ class _Menu:
         numbers = {p: len(np.unique(model.values[p.variable])) for p in controls if isinstance(p, Number)}
         self._stepped = [p for p, distinct in numbers.items() if distinct > policy.MOST_VALUES_FREE]
         self._fixed: list[Candidate] = []
+        self._withdrawn: set[tuple[Term, ...]] = set()
         if Change.CURVE in kinds:
             bent = {f.variable for term in model.design.terms for f in term.factors if isinstance(f, Curve)}
             curved = [p.variable for p, distinct in numbers.items() if distinct > 2 and p.variable not in bent]
@@ -130,6 +143,9 @@ class _Menu:
             means = (GroupMean.of(control, BY_CLUSTER, model.values, model.trials) for control in controls)
             self._fixed += [Candidate(Change.CLUSTER_MEAN, (added_term(mean),)) for mean in means]
 
+    def withdraw(self, candidate: Candidate) -> None:
+        self._withdrawn.add(candidate.terms)
+
     def candidates(self, model: Model, working: list[WorkingModel]) -> list[Candidate]:
         present = {frozenset(term.factors) for term in model.design.terms}
         found = [one for one in self._fixed if frozenset(one.terms[-1].factors) not in present]
@@ -138,6 +154,7 @@ class _Menu:
         if Change.COMBINATION in self._kinds:
             found += self._combinations(model, present)
         room = min(limits.MODEL_COLUMNS, limits.MODEL_CELLS // len(model.trials)) - model.design.width
+        found = [one for one in found if one.terms not in self._withdrawn]
         return [one for one in found if sum(term.width for term in one.terms) <= min(room, _MOST_COLUMNS)]
 
     def _steps(self, model: Model, working: list[WorkingModel]) -> Iterator[Candidate]:

@@ -109,15 +109,5 @@ def _refuse_size(model: Model) -> None:
             raise InputError(
                 f"the focus {name!r} has {levels} levels, past the limit of {limits.FOCUS_LEVELS}. Gather some."
             )
-    if clusters := model.clusters:
-        if clusters.count < 2:
-            raise InputError("all the cases are in one cluster. Remove `cluster`, or name another column.")
-        if clusters.count > (most := most_clusters(len(clusters.scales))):
-            raise InputError(
-                f"{clusters.count:,} clusters are past the limit of {most:,}, for {len(clusters.scales)} effects in "
-                "each. Cluster by a larger unit, or gather the focus's levels."
-            )
-
-
-def most_clusters(effects_in_each: int) -> int:
-    return min(limits.CLUSTER_EFFECTS // effects_in_each, limits.CLUSTER_EFFECT_PAIRS // effects_in_each**2)
+    if model.clusters and model.clusters.count < 2:
+        raise InputError("all the cases are in one cluster. Remove `cluster`, or name another column.")

@@ -5,6 +5,9 @@ For new columns Z beside a fitted X, with residuals r, weights W and prior preci
     U = Zᵀr,    V = ZᵀWZ − ZᵀWX (XᵀWX + P)⁻¹ XᵀWZ,    score statistic = Uᵀ (V + P_Z)⁻¹ U.
 
 Its degrees of freedom are the trace of V (V + P_Z)⁻¹: the directions of Z that the cases inform.
+
+Adding Z with coefficients γ moves those of X by −(XᵀWX + P)⁻¹ XᵀWZ γ, and γ is about normal with mean (V + P_Z)⁻¹ U and
+covariance (V + P_Z)⁻¹. The root mean square of the focus's part of that move, in its own SDs, is Z's `reach`.
 """
 
 import math
@@ -32,6 +35,7 @@ _ROWS_AT_ONCE = 4_096
 class Statistic(NamedTuple):
     chi_squared: float
     freedom: float
+    reach: float = 0.0  # in the model of the outcome
 
     @property
     def log_p(self) -> float:
@@ -74,6 +78,14 @@ class WorkingModel:
         return float(values[band == last].max()), float(values[band == last + 1].min())
 
 
+def reach_of(design: Design, focus: str, before: WorkingModel, after: WorkingModel) -> float:
+    """That of the terms which the outcome's model has gained since it had this design, as a refit shows it."""
+    own = np.flatnonzero(design.involving(focus))
+    was, now = (one.root[own] @ one.root[own].T for one in (before, after))
+    move = after.beta[own] - before.beta[own]
+    return math.sqrt(move @ np.linalg.solve(was, move) + max(0, np.trace(np.linalg.solve(was, now)) - len(own)))
+
+
 def best_cuts(working: list[WorkingModel], values: Array) -> list[tuple[float, float]]:
     band = weighted.bands(values, working[0].data.trials, _MOST_CUTS)
     return list(dict.fromkeys(filter(None, (one.best_cut(values, band) for one in working))))
@@ -102,12 +114,14 @@ def fit_working_models(model: Model, focus: str, before: list[WorkingModel] | No
     controls = controls_of(model.design, focus)
     X, sd = controls.matrix(model.values, len(model.trials)), loose_sd(controls)
     problems = [(model.data, loose_sd(model.design))]
-    problems += [(Binomial(X, model.trials * yes, model.trials), sd) for yes in focus_indicators(model, focus)]
+    problems += [(Binomial(X, model.weights * yes, model.weights), sd) for yes in focus_indicators(model, focus)]
     return [WorkingModel.fit(*problem, before[i].beta if before else None) for i, problem in enumerate(problems)]
 
 
-def score_tests(model: Model, working: list[WorkingModel], offers: list[tuple[Term, ...]]) -> list[list[Statistic]]:
-    """For each group of terms on offer, its statistic in each working model."""
+def score_tests(
+    model: Model, focus: str, working: list[WorkingModel], offers: list[tuple[Term, ...]]
+) -> list[list[Statistic]]:
+    """For each group of terms on offer, its statistic in each working model. The outcome's comes first."""
     offered = Design({}, tuple(dict.fromkeys(term for terms in offers for term in terms)))
     positions, prior_sd = np.arange(offered.width), offered.prior_sd
     columns = [np.concatenate([positions[offered.layout[term]] for term in terms]) for terms in offers]
@@ -125,13 +139,20 @@ def score_tests(model: Model, working: list[WorkingModel], offers: list[tuple[Te
     crossed, grams = others[: len(working)], dict(zip(wide, others[len(working) :], strict=True))
     explained = [total @ one.root for total, one in zip(crossed, working, strict=True)]
 
+    # Orthonormal axes of the focus's coefficients, among the whitened ones.
+    focus_axes = np.linalg.qr(working[0].root[: model.design.width][model.design.involving(focus)].T)[0]
+
     def statistic(index: int, which: int) -> Statistic:
         own, sd = columns[index], prior_sd[columns[index]]
         gram = grams[index][which] if index in grams else squares[which, own][None]
         # In units of the prior SDs, P_Z is the identity.
         information, axes = np.linalg.eigh((gram - explained[which][own] @ explained[which][own].T) * sd * sd[:, None])
         information = np.maximum(information, 0)
-        chi_squared = ((scores[which, own] * sd @ axes) ** 2 / (information + 1)).sum()
-        return Statistic(float(chi_squared), max(1.0, float((information / (information + 1)).sum())))
+        score, variance = scores[which, own] * sd @ axes, 1 / (information + 1)
+        found = Statistic(float(score**2 @ variance), max(1.0, float(information @ variance)))
+        if which:
+            return found
+        moves = axes.T * sd @ explained[0][own] @ focus_axes
+        return found._replace(reach=math.sqrt(((score * variance @ moves) ** 2).sum() + (variance @ moves**2).sum()))
 
     return [[statistic(index, which) for which in range(len(working))] for index in range(len(offers))]

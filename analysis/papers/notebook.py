@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import xlogy
 
-from analysis.fits.posterior import stream
+from analysis.fits.fit import stream
 from analysis.inference.juries import Axis, GridPosterior, JuryPosterior, posterior_mass, verdict_chance
 from analysis.papers.schema import Averaged, BinomialRoute, Flowers, Resampled
 from analysis.questions.juries.estimates import LIMITS, JuryStudy, chance_of_record

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from analysis.fits.fit import stream
 from analysis.fits.methods import maximum_likelihood
-from analysis.fits.posterior import stream
 from analysis.fits.quantities import Quantity, level_pairs, odds_ratios
-from analysis.fits.sampling import refit
+from analysis.fits.sampled import refit
 from analysis.inference.likelihood import Array
 from analysis.inference.mle import maximise
 from analysis.model.model import Model

@@ -15,8 +15,7 @@ from analysis.study.text import read_bytes
 
 def verify(study_file: StudyFile, claimed: Results) -> Verdict:
     stored = claimed.typed
-    # The challenges of an earlier format were put to another model, so there is nothing to compare them with.
-    challenged = isinstance(stored, RegressionResults) and stored.challenged and not stored.migrated_from
+    challenged = isinstance(stored, RegressionResults) and stored.challenged
     recomputed = fit_study(study_file, challenged)
     compared, disagreements = refit_independently(study_file, claimed)
     verdict = compare(claimed, recomputed, _differing_in_line_endings(study_file, claimed), disagreements)

@@ -10,15 +10,14 @@ from typing import Any
 from analysis import policy
 from analysis.results.implied import Within
 from analysis.results.schema.base import Shape
-from analysis.results.schema.challenges import ClustersAnswer, FitGroup, UnknownsAnswer
+from analysis.results.schema.challenges import FitGroup, UnknownsAnswer
 from analysis.results.schema.document import Document
-from analysis.results.schema.estimates import Contrast, Figures
+from analysis.results.schema.estimates import Figures
 from analysis.results.schema.findings import (
     ExactCheck,
     Finding,
     ImputedCheck,
     MultiplicityCheck,
-    OverlapCheck,
     PosteriorCheck,
     Stratum,
     Variation,
@@ -26,7 +25,6 @@ from analysis.results.schema.findings import (
 from analysis.results.schema.guards import Diagnostics
 from analysis.results.schema.kinds import Kind
 from analysis.results.schema.regression import Density
-from analysis.study.models import Safeguard
 
 # The chance that two honest runs are said to differ, over all their figures together.
 FALSE_ALARM = 1e-3
@@ -111,16 +109,11 @@ class Chance:
             for name in ("lower", "upper")
         )
 
-    def equally_clear(self, theirs: Figures, ours: Figures) -> bool:
-        """Whether two ratios stand equally far from 1, each in the width of its own interval."""
-        widths = [math.log(one.span[2] / one.span[0]) or 1e-12 for one in (theirs, ours)]
-        first, second = (math.log(one.span[2] * one.span[0]) / w for one, w in zip((theirs, ours), widths, strict=True))
-        lower, upper = (self.allowance(theirs, ours, name) for name in ("lower", "upper"))
-        return abs(first - second) <= math.hypot((1 + second) * lower, (1 - second) * upper) / widths[1]
-
     def field(self, theirs: Shape, ours: Shape, name: str, within: Within) -> bool | None:
         """Whether a field that rests on draws agrees, or None for a field that does not."""
         rule = _RULES.get((type(ours), name))
+        if rule is None and within.rests_on_draws:
+            rule = _OF_SAMPLED_FINDINGS.get((type(ours), name))
         first, second = getattr(theirs, name), getattr(ours, name)
         if isinstance(ours, Diagnostics) and name == "subsample":
             return is_small_error(first and first.error)
@@ -157,7 +150,7 @@ def _direction(pair: _Pair) -> bool:
     return bool(max(pair.theirs.certainty, pair.ours.certainty) < 0.75)
 
 
-def _turned(pair: _Pair) -> bool:
+def _direction_is_a_toss_up(pair: _Pair) -> bool:
     """Whether a test agrees turns with the finding's direction, when that is a toss-up."""
     return pair.within.finding is not None and pair.within.finding.checks.posterior.certainty < 0.75
 
@@ -166,47 +159,23 @@ def _z(p: float) -> float:
     return -NormalDist().inv_cdf(min(max(p, 1e-300), 1) / 2)
 
 
-def _p_from_a_normal(pair: _Pair) -> bool:
-    """From the mean and SD of draws or, far more roughly, of imputations."""
-    imputed = pair.within.finding is not None and pair.within.finding.checks.imputed is not None
-    slack, part = (0.6, 0.35) if imputed else (0.1, 0.05)
+def _p_from_draws(pair: _Pair) -> bool:
+    """From the mean and SD of draws."""
     # Holm's correction magnifies the differences between large p-values.
-    both_large = min(pair.first, pair.second) > policy.MODEST_P and _within_a_factor(
-        pair.first, pair.second, 3 if imputed else 1.5
-    )
+    both_large = min(pair.first, pair.second) > policy.MODEST_P and _within_a_factor(pair.first, pair.second, 1.5)
     return 0 <= pair.first <= 1 and (
-        both_large or abs(_z(pair.first) - _z(pair.second)) <= slack + part * _z(pair.second)
+        both_large or abs(_z(pair.first) - _z(pair.second)) <= 0.1 + 0.05 * _z(pair.second)
     )
 
 
 def _p_of_a_finding(pair: _Pair) -> bool:
-    """It involves the posterior's tail only with clusters or an interaction, or without the exact test."""
-    details, finding = pair.within.details, pair.within.finding
+    """It is the exact test's, unless the posterior's tails are the larger."""
+    finding = pair.within.finding
     assert finding
-    if isinstance(pair.ours, Finding) and pair.theirs.checks.imputed and pair.ours.checks.imputed:
-        # Where it is the imputed check's, that is compared in its own place.
-        floor, our_floor = pair.theirs.checks.imputed.p_in_support, pair.ours.checks.imputed.p_in_support
-        if pair.first <= floor or pair.second == our_floor:
-            return bool(pair.first == floor or (pair.first > floor and (our_floor == 1 or _p_from_a_normal(pair))))
-    crossed = any(len(term.variables) > 1 and finding.term in term.variables for term in details.terms)
-    if not (details.clusters or crossed or Safeguard.EXACT_TEST in details.waived):
-        return equal(pair.first, pair.second, 1e-3)
-    several = finding.checks.multiplicity
-    factor = 2 * (several.comparisons if several else 1)
-    return 0 <= pair.first <= 1 and pair.at_most(factor * _share_error(pair.first / factor, pair.second / factor))
-
-
-def _firmer(pair: _Pair) -> bool:
-    """It turns with the verdict, or where the clusters at hand put the gap right at a threshold."""
-    about = Contrast(**pair.ours.identity)
-    records = (one for one in pair.within.document.estimates if one.analysis == pair.within.analysis)
-    gap = [one for one in records if one.quantity is Kind.RISK_DIFFERENCE and one.identity == about.identity][-1]
-    certainty = max(gap.p_greater or 0, 1 - (gap.p_greater or 0))
-    near = any(
-        abs(certainty - mark) < pair.chance.critical * _share_error(certainty, mark)
-        for mark in (policy.MODEST, policy.CLEAR)
-    )
-    return bool(pair.within.details.clusters and (near or pair.theirs.verdict != pair.ours.verdict))
+    least = finding.checks.exact.p if finding.checks.exact else 0
+    factor = 2 * (finding.checks.multiplicity.comparisons if finding.checks.multiplicity else 1)
+    error = factor * _share_error(pair.first / factor, pair.second / factor)
+    return least * (1 - 1e-3) <= pair.first <= 1 and pair.at_most(error)
 
 
 def _histogram(pair: _Pair) -> bool:
@@ -226,30 +195,29 @@ def _histogram(pair: _Pair) -> bool:
 
 def _replicated_limit(pair: _Pair) -> bool:
     """A 2.5% quantile's error is under three times the mean's, and it moves in whole events."""
-    return bool(abs(pair.first - pair.second) <= 1 + pair.chance.critical * 4 * pair.ours.error)
+    return bool(abs(pair.first - pair.second) <= bool(pair.ours.error) + pair.chance.critical * 4 * pair.ours.error)
 
 
 def _converged(pair: _Pair) -> bool:
     return bool(0.99 < pair.first <= 1.01)
 
 
-_RULES: dict[tuple[type[Shape], str], Callable[[_Pair], bool]] = {
+Rules = dict[tuple[type[Shape], str], Callable[[_Pair], bool]]
+# These rest on draws only where the findings' fit is the sampled one.
+_OF_SAMPLED_FINDINGS: Rules = {
     (PosteriorCheck, "certainty"): _certainty,
     (PosteriorCheck, "direction"): _direction,
-    (ExactCheck, "agrees"): _turned,
-    (ExactCheck, "p"): lambda pair: equal(pair.first, pair.second, 1e-3),
-    (ImputedCheck, "agrees"): lambda pair: _turned(pair) or min(pair.theirs.p, pair.ours.p) > 0.3,
-    **{(OverlapCheck, name): lambda pair: equal(pair.first, pair.second, 1e-3) for name in ("share", "cases")},
-    (ImputedCheck, "p"): _p_from_a_normal,
+    (ExactCheck, "agrees"): _direction_is_a_toss_up,
+    (ImputedCheck, "agrees"): _direction_is_a_toss_up,
     (MultiplicityCheck, "uncorrected_p"): _p_of_a_finding,
     (MultiplicityCheck, "p"): _p_of_a_finding,
     (Finding, "p_value"): _p_of_a_finding,
-    (Finding, "firmer_in_these_clusters"): _firmer,
-    (Stratum, "p"): _p_from_a_normal,
-    (Variation, "p"): _p_from_a_normal,
-    (ClustersAnswer, "refitted"): lambda pair: 8 < (pair.within.details.clusters or 0) >= pair.first > 0,
+    (Stratum, "p"): _p_from_draws,
+    (Variation, "p"): _p_from_draws,
     (UnknownsAnswer, "tipping_share"): lambda pair: pair.at_most(2 * pair.ours.tipping_error),
     (UnknownsAnswer, "tipping_error"): lambda pair: _within_a_factor(pair.first, pair.second, _ROUGH**2),
+}
+_RULES: Rules = {
     (FitGroup, "expected"): lambda pair: pair.at_most(2 * pair.ours.error),
     (FitGroup, "error"): _rough,
     (FitGroup, "lower"): _replicated_limit,

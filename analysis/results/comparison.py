@@ -10,14 +10,7 @@ from analysis.results.chance import Chance, critical_value, equal, is_small_erro
 from analysis.results.document import Results
 from analysis.results.implied import Within, implied
 from analysis.results.schema.base import Shape
-from analysis.results.schema.challenges import (
-    ClustersAnswer,
-    Placement,
-    PriorCurve,
-    PriorPoint,
-    RecodingAnswer,
-    UnknownsAnswer,
-)
+from analysis.results.schema.challenges import Placement, PriorCurve, PriorPoint, RecodingAnswer, UnknownsAnswer
 from analysis.results.schema.estimates import FIGURES, Estimate, Figures
 from analysis.results.schema.findings import Finding
 from analysis.results.schema.kinds import Kind, Method
@@ -176,19 +169,19 @@ class Details:
         return self.changes(first, second, "stages", Within(ours.typed))
 
     def _fields(self, theirs: Any, ours: Shape, path: str, within: Within) -> Iterator[str]:
-        left_open = self._left_open(theirs, ours)
+        left_open = self._left_open(theirs, ours) if within.rests_on_draws else ()
         self.unchecked += [f"{path}.{name}" for name in left_open if getattr(theirs, name) != getattr(ours, name)]
         concluded = implied(ours, within)
         for name in (name for name in type(ours).model_fields if name not in concluded and name not in left_open):
             first, second, here = getattr(theirs, name), getattr(ours, name), f"{path}.{name}"
             if (agrees := self.chance.field(theirs, ours, name, within)) is not None:
                 yield from [] if agrees else [f"{here}: {shown(first)} → {shown(second)}"]
+            elif not within.rests_on_draws:
+                yield from self.changes(first, second, here, within)
             elif isinstance(second, list) and first and second and isinstance(second[0], PriorPoint | Placement):
                 yield from self._along(first, second, here, within)
             elif isinstance(ours, RecodingAnswer) and name == "refit" and first and second:
                 yield from self._after_recoding(theirs, ours, here, within)
-            elif isinstance(second, Figures) and isinstance(ours, ClustersAnswer) and first:
-                yield from self._extreme(first, ours, name, here)
             else:
                 yield from self.changes(first, second, here, within)
 
@@ -235,25 +228,6 @@ class Details:
             if value is None or not (near or min(ends) <= value <= max(ends)):
                 return False
         return figures.quantity is neighbours[0].quantity
-
-    def _extreme(self, theirs: Figures, answer: ClustersAnswer, name: str, path: str) -> Iterator[str]:
-        """Two refits may tie for an extreme. The other's figures are then as far off as one cluster can take them."""
-        ours, refits = getattr(answer, name), [one for one in (answer.lowest, answer.highest, answer.weakest) if one]
-        changes = [f"{path}.{change}" for change, _ in _figure_changes(theirs, ours, self.chance)]
-        if not changes:
-            return
-        reach = max(math.log(max(ends) / min(ends)) for ends in zip(*(one.span for one in refits), strict=True))
-        chances = [one.p_greater or 0 for one in refits]
-        widened = self._widened(ours, reach, max(chances) - min(chances))
-        if not any(_figure_changes(theirs, ours, self.chance, widened)) and self._is_as_extreme(theirs, ours, name):
-            self.unchecked.append(path)
-        else:
-            yield from changes
-
-    def _is_as_extreme(self, theirs: Figures, ours: Figures, name: str) -> bool:
-        if name == "weakest":
-            return self.chance.equally_clear(theirs, ours)
-        return self.chance.excess(theirs, ours, "estimate") <= 1
 
     def _widened(self, ratio: Figures, shift: float, in_chance: float) -> Figures:
         """With errors that let its logarithm move by `shift` more, and its chance of exceeding 1 by `in_chance`."""

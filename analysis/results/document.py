@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from analysis import limits
 from analysis.errors import InputError, suggest
-from analysis.results.migration import from_format_1
+from analysis.results.migration import migrated
 from analysis.results.saving import refuse_to_overwrite
 from analysis.results.schema.document import FORMAT, Document, adapter
 from analysis.results.schema.estimates import Estimate, Key
@@ -50,7 +50,7 @@ class Results:
         """The stated model's sampled coefficients by chain and draw, one variable for each term."""
         if analysis not in self._draws:
             raise InputError(
-                f"There are no draws for {analysis!r}: only a regression analysis that `fit` has just run has them. "
+                f"There are no draws for {analysis!r}: only an analysis that `fit` has just sampled has them. "
                 + suggest(analysis, self._draws)
             )
         return self._draws[analysis]().assign_attrs(synthetic=int(self.typed.synthetic))
@@ -92,7 +92,7 @@ def load(path: str | os.PathLike[str]) -> Results:
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{path}: format {version} is newer than this release reads. Upgrade skeptical-priors.")
     try:
-        return Results(adapter().validate_python(from_format_1(document) if version == 1 else document))
+        return Results(adapter().validate_python(migrated(document) if version else document))
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"at {'.'.join(map(str, fault['loc'][1:] or fault['loc'])) or 'its top'}: {fault['msg']}"

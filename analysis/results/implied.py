@@ -30,6 +30,7 @@ from analysis.results.schema.findings import (
     Variation,
     Verdict,
 )
+from analysis.results.schema.kinds import FitKind
 from analysis.results.schema.regression import Methods, Regression, distances, leading_finding
 from analysis.results.schema.stages import CumulativeGap, cumulative_conclusions
 
@@ -47,6 +48,11 @@ class Within:
         details = self.document.details[self.analysis]
         assert isinstance(details, Regression)
         return details
+
+    @property
+    def rests_on_draws(self) -> bool:
+        """False only within a finding of the jackknife."""
+        return not self.finding or self.details.guards[self.finding.term].fitted_by is FitKind.SAMPLED
 
 
 def implied(part: Shape, within: Within) -> dict[str, Any]:

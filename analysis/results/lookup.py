@@ -12,7 +12,7 @@ from analysis.results.schema.kinds import Kind, Method
 from analysis.study.text import fold
 
 # Where no method is asked for, the first of these that has the quantity.
-HEADLINES = (Method.GUARDED, Method.SAMPLED, Method.EXACT)
+HEADLINES = (Method.GUARDED, Method.SAMPLED, Method.EXACT, Method.APPROXIMATE)
 
 
 class Records:

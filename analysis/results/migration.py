@@ -1,6 +1,6 @@
-"""Format 1 of `results.json`, brought to today's shape.
+"""Earlier formats of `results.json`, brought to today's shape. No figure changes, and no verdict.
 
-No figure changes, and no verdict: those were given by the stated model alone, as with every safeguard waived.
+Format 1's verdicts were given by the stated model alone, as with every safeguard waived.
 What format 1 left to the templates to conclude is concluded here, by the same code as for new results.
 """
 
@@ -31,7 +31,14 @@ Old = dict[str, Any]
 _REASONS = {note: reason for reason, note in NOTES.items()}
 
 
-def from_format_1(old: Old) -> Old:
+def migrated(old: Old) -> Old:
+    if old.get("format") == 2:
+        # What format 3 adds has defaults that describe format 2, whose findings were all sampled.
+        return old | {"format": FORMAT, "migrated_from": old.get("migrated_from") or 2}
+    return _from_format_1(old) if old.get("format") == 1 else old
+
+
+def _from_format_1(old: Old) -> Old:
     estimates = [_record(record) for record in old["estimates"]]
     new: Old = old | {"format": FORMAT, "migrated_from": 1, "estimates": estimates, "details": {}}
     outcome = {"outcome": old.get("outcome")}

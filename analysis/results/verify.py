@@ -4,25 +4,19 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
-from analysis.results import comparison
+from analysis.results import comparison, earlier
 from analysis.results.chance import Chance, critical_value
 from analysis.results.comparison import ANSWERS, abridged, differences
-from analysis.results.diff import verdict_of
 from analysis.results.document import Results
 from analysis.results.implied import Within
 from analysis.results.lookup import Records
 from analysis.results.schema.document import UNIDENTIFIED
 from analysis.results.schema.estimates import Estimate
 from analysis.results.schema.kinds import Kind, Method
-from analysis.results.schema.regression import Regression
 
-# What format 1 and today's both hold of an analysis, whatever the rule for verdicts.
-_COUNTED = {"label", "focus", "patterns", "columns", "clusters", "flow", "missingness", "terms", "contrasts"}
-# What the account of the files has noted only since format 1. None of it changes a count.
-_NOTED_SINCE = {"sheet", "hidden"}
-_NOTED_IN_FLOW = {"repeated", "unknown", "unmatched"}
+# These say how a run was made. No result depends on them, and an honest file may differ in them.
+_NOT_RESULTS = {"study", "pages", "command"}
 
 
 @dataclass(frozen=True)
@@ -35,25 +29,33 @@ def compare(
     claimed: Results, recomputed: Results, excused: Collection[str] = (), more_faults: Collection[str] = ()
 ) -> Verdict:
     """`excused` names the data files whose bytes differ in nothing that matters."""
-    elsewhere, earlier = comparison.changed_run(claimed, recomputed), _is_of_an_earlier_rule(claimed)
+    elsewhere, is_earlier = comparison.changed_run(claimed, recomputed), earlier.is_earlier(claimed)
     if not elsewhere and UNIDENTIFIED in recomputed.typed.provenance.platform and claimed.typed != recomputed.typed:
         elsewhere = ["platform: its arithmetic routines cannot be identified, so it may be another"]
     details = comparison.Details(Chance(critical_value(recomputed.typed), trust_first=False))
     repeats = Counter(record.key for record in claimed.typed.estimates)
 
+    comparable = earlier.restated(claimed, recomputed) if is_earlier else claimed
+
+    def is_compared(record: Estimate) -> bool:
+        return not (is_earlier and (record.method is Method.GUARDED or record.quantity in ANSWERS))
+
     def compared(records: list[Estimate]) -> list[str]:
-        return [
-            one.name for one in records if not (earlier and (one.method is Method.GUARDED or one.quantity in ANSWERS))
-        ]
+        return [one.name for one in records if is_compared(one)]
 
     faults = {
         "The results were made from other inputs": comparison.changed_inputs(claimed, recomputed, excused),
         "Estimates were added, which the study does not give": compared(comparison.unmatched(claimed, recomputed))
         + [f"{claimed.by_key[key].name}, a second time" for key, times in repeats.items() if times > 1],
         "Estimates were removed, which the study gives": compared(comparison.unmatched(recomputed, claimed)),
-        "Estimates differ from their recomputation": _records(claimed, recomputed, exactly=not elsewhere),
+        "Estimates differ from their recomputation": [
+            f"{record.name}, {change}"
+            for record, change in _records(claimed, recomputed, exactly=not elsewhere)
+            if is_compared(record)
+        ],
         "Conclusions do not follow from the file's own figures": list(comparison.inconsistencies(claimed)),
-        "Other contents differ": list(_contents(claimed, recomputed, details if elsewhere else None)),
+        "Other contents differ": list(_contents(comparable, recomputed, details if elsewhere else None)),
+        "Its findings claim more than today's": list(earlier.faults(claimed, recomputed)) if is_earlier else [],
         "An independent library disagrees": list(more_faults),
     }
     if any(faults.values()):
@@ -62,15 +64,16 @@ def compare(
             False,
             lines + [line for title, found in faults.items() if found for line in (f"{title}:", *abridged(found))],
         )
-    if earlier:
+    if is_earlier:
         lines = ["Verified: the counts and the stated model's estimates follow from these inputs."]
     else:
         lines = [
-            f"Verified: all {len(recomputed.by_key):,} estimates, and every other field, follow from these inputs."
+            f"Verified: all {len(recomputed.by_key):,} estimates, and every other result, follow from these inputs."
         ]
     lines += [f"{file} differs from the original in its line endings alone." for file in excused]
+    lines += _provenance(claimed, recomputed) + (earlier.then_and_now(claimed, recomputed) if is_earlier else [])
     if not elsewhere:
-        return Verdict(True, [*lines, "The seed, versions and platform match, so everything was compared exactly."])
+        return Verdict(True, [*lines, "The seed, versions and platform match, so they were compared exactly."])
     lines += ["They were compared within Monte Carlo error, because the run differs:", *abridged(elsewhere)]
     lines += _resolution(recomputed, details.chance)
     if details.unchecked:
@@ -78,32 +81,26 @@ def compare(
             "Except these, which chance can change because a figure is at a threshold:",
             *abridged(details.unchecked),
         ]
-    return Verdict(True, lines + (_verdicts_then_and_now(claimed, recomputed) if earlier else []))
+    return Verdict(True, lines)
 
 
-def _is_of_an_earlier_rule(results: Results) -> bool:
-    return bool(results.typed.migrated_from) and results.typed.kind == "regression"
+def _provenance(claimed: Results, recomputed: Results) -> list[str]:
+    first, second = (one.typed.provenance.model_dump(include=_NOT_RESULTS) for one in (claimed, recomputed))
+    found = list(differences(first, second, "provenance"))
+    return ["These differ, and are not verified. No result depends on them:", *abridged(found)] if found else []
 
 
-def _records(claimed: Results, recomputed: Results, exactly: bool) -> list[str]:
+def _records(claimed: Results, recomputed: Results, exactly: bool) -> list[tuple[Estimate, str]]:
     if not exactly:
-        return [str(move) for move in comparison.moves(claimed, recomputed, False, set(Kind) - set(ANSWERS))]
+        moves = comparison.moves(claimed, recomputed, False, set(Kind) - set(ANSWERS))
+        return [(move.record, move.change) for move in moves]
     shared = ((claimed.by_key[key], ours) for key, ours in recomputed.by_key.items() if key in claimed.by_key)
-    return [
-        f"{ours.name}, {change}" for theirs, ours in shared if theirs != ours for change in differences(theirs, ours)
-    ]
+    return [(ours, change) for theirs, ours in shared if theirs != ours for change in differences(theirs, ours)]
 
 
 def _contents(claimed: Results, recomputed: Results, within_chance: comparison.Details | None) -> Iterator[str]:
-    apart = (
-        ["estimates", "details", "provenance", "migrated_from"]
-        + ["stages"] * bool(within_chance)
-        + ["challenged", "column_labels"] * _is_of_an_earlier_rule(claimed)
-    )
+    apart = ["estimates", "details", "provenance", "migrated_from"] + ["stages"] * bool(within_chance)
     first, second = ({name: body for name, body in one.typed if name not in apart} for one in (claimed, recomputed))
-    if _is_of_an_earlier_rule(claimed):
-        for side in (first, second):
-            side["files"] = [step.model_dump(exclude=_NOTED_SINCE) for step in side.get("files", [])]
     yield from differences(first, second)
     theirs, ours = claimed.typed.details, recomputed.typed.details
     if within_chance is None or theirs.keys() != ours.keys():
@@ -111,40 +108,7 @@ def _contents(claimed: Results, recomputed: Results, within_chance: comparison.D
         return
     yield from within_chance.of_stages(claimed, recomputed)
     for name, details in ours.items():
-        stored, path = theirs[name], f"details.{name}"
-        if isinstance(stored, Regression) and isinstance(details, Regression) and _is_of_an_earlier_rule(claimed):
-            yield from _counts(stored, details, path)
-        else:
-            yield from within_chance.changes(stored, details, path, Within(recomputed.typed, name))
-
-
-def _counts(theirs: Regression, ours: Regression, path: str) -> Iterator[str]:
-    in_terms = {"cells": {"__all__": {"exact"}}, "reference_cells": True}
-    newer: dict[str, Any] = {"terms": {"__all__": in_terms}, "flow": {"__all__": _NOTED_IN_FLOW}}
-    first, second = (one.model_dump(include=_COUNTED, exclude=newer) for one in (theirs, ours))
-    yield from differences(first, second, path, 1e-6)
-    cells = {tuple(cell.at.items()): (cell.events, cell.cases) for term in ours.terms for cell in term.cells}
-    for index, finding in enumerate(theirs.findings, 1):
-        if finding.raw:
-            counted = [cells.get(tuple(side.items())) for side in (finding.at, finding.versus)]  # type: ignore[arg-type]
-            stated = list(zip(finding.raw.events, finding.raw.cases, strict=True))
-            yield from differences(stated, counted, f"{path}.findings[{index}].raw")
-
-
-def _verdicts_then_and_now(claimed: Results, recomputed: Results) -> list[str]:
-    then, now = (
-        {
-            f"{analysis}: {name}": verdict
-            for analysis, details in results.typed.details.items()
-            for name, verdict in map(verdict_of, getattr(details, "findings", []))
-        }
-        for results in (claimed, recomputed)
-    )
-    return [
-        "The file is of format 1. Its verdicts came from an earlier rule, which trusted the stated model, and its "
-        "challenges were not checked. Each line reads: its verdict → today's.",
-        *(f"  {name}: {then.get(name, 'not compared')} → {now.get(name, 'not compared')}" for name in then | now),
-    ]
+        yield from within_chance.changes(theirs[name], details, f"details.{name}", Within(recomputed.typed, name))
 
 
 def _resolution(results: Results, chance: Chance) -> list[str]:

@@ -26,7 +26,7 @@ odds_ratios:
   columns: [Comparison, Events, Against, Odds ratio, 95% interval, P(ratio > 1)]
   notes:
     - >
-      Posterior medians{{ " within a typical " ~ a.cluster.one if a.details.clusters }}, with the other variables held fixed.
+      Posterior medians{{ " within a typical " ~ a.cluster.one if a.has_cluster_effects }}, with the other variables held fixed.
       The counts are the events and cases of the two groups compared. An odds ratio is not a ratio of rates.
     - "{% if guarded %}These are from the model as stated. The findings come from the guarded model.{% endif %}"
     - >
@@ -39,5 +39,8 @@ coefficients:
   notes: "{{ w.about_categories if has_category else 'Posterior means.' }}"
 convergence:
   text: >
+    {% if d %}
     The sampler passed its checks with {{ count(d.draws) }} draws in {{ d.chains }} chains. Over the coefficients,
     the least effective sample size is {{ count(least_ess) }} and the largest R-hat is {{ fixed(d.rhat, 3) }}.
+    {% else %}{{ w.not_sampled(a) }}
+    {% endif %}

@@ -11,6 +11,7 @@ overview:
       {% if a.details.clusters %}
       The {{ a.unit.many }} fall into {{ plural(a.details.clusters, a.cluster) }}, which the model allows to differ.
       {% endif %}
+    - "{{ w.not_sampled(a) }}"
     - "{% if not a.details.focus %}It has no focus variable, so it gives estimates but states no finding.{% endif %}"
 
 finding:
@@ -65,6 +66,7 @@ finding:
         Within these {{ plural(a.details.clusters, a.cluster) }} the gap is firmer than that. The doubt is about
         whether other {{ a.cluster.many }} would show it too.
       {% endif %}
+    - "{{ say.doubt_from_clusters(a, f) }} {{ say.these_clusters_only(a, f) }}"
     - "{% if f.limited_by != 'overlap' %}{{ figures }}{% endif %}"
     - >
       {% if f.raw %}
@@ -94,7 +96,7 @@ finding:
       {{ "is " ~ w.ranged(times) if g.ratio_agrees else "has the interval " ~ interval(times) }}.
     - >
       {% if odds %}
-        The odds ratio{{ " for a typical " ~ a.cluster.one if a.details.clusters }} is
+        The odds ratio{{ " for a typical " ~ a.cluster.one if a.sampled_with_clusters(f.term) }} is
         {% if single_odds %}{{ w.ranged(odds[0]) }}{{ w.given(a, odds[0]) }}.
         {% else %}
           {% for r in odds %}{{ w.separator(loop, ", and ") }}{{ w.ranged(r) }} where
@@ -139,9 +141,9 @@ others:
     {% endif %}
 
 waived:
-  lead: "{{ 'An earlier rule.' if study.migrated_from else 'Safeguards waived.' }}"
+  lead: "{{ 'An earlier rule.' if study.migrated_from == 1 else 'Safeguards waived.' }}"
   text: >
-    {% if study.migrated_from %}
+    {% if study.migrated_from == 1 %}
       These results were made before the safeguards existed, so their verdicts trust the model as stated.
     {% elif a.details.waived %}
       {{ "In " ~ w.analysis(a) ~ ", the" if elsewhere else "The" }} study turns off these safeguards against a false finding:

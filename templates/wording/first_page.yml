@@ -45,13 +45,15 @@ lead:
         {%- elif allowing %}Allowing for {{ allowing }}, the rates are {{ g.first }}% and {{ g.second }}%
         {%- else %}A cautious estimate puts the underlying rates at {{ g.first }}% and {{ g.second }}%
         {%- endif %}
-        {%- if f.established %}: a gap of {{ "about " if not g.adds_up }}{{ g.size }} points, and very likely between
+        {%- if f.established %}: a gap of {{ "about " if not g.adds_up }}{{ g.size }} {{ a.measure.gap_units }},
+          and very likely between
           {{ g.least }} and {{ g.most }}. The evidence is {{ f.verdict }}.
           {% if f.raw and f.raw.opposes %}The observed counts point the other way, because the groups differ.{% endif %}
         {% elif f.held_by_prior %}.
         {% else %}.
           {{ "Among those counted, any" if f.only_imputed or f.limited_by == "imputed" else "Any" }}
-          {{ "average " if f.varies }}gap is very likely under {{ g.bound }} points. A smaller one is not ruled out.
+          {{ "average " if f.varies }}gap is very likely under {{ g.bound }} {{ a.measure.gap_units }}.
+          A smaller one is not ruled out.
         {% endif %}
       {% endif %}
     - >
@@ -81,6 +83,7 @@ lead:
       {% elif f.held_by_prior %}
         The records alone would show a gap, but the study starts from a doubt strong enough to hold it back.
       {% endif %}
+      {{ say.doubt_from_clusters(a, f) }}
       {% if f.firmer_in_these_clusters %}
         Within these {{ plural(a.details.clusters, a.cluster) }} the gap is firmer. The doubt is whether others
         would show it too.
@@ -110,8 +113,11 @@ allowed:
     {% else %}Only {{ say.names(a, controls) }} {{ "were" if controls[1:] else "was" }} allowed for.
     {% endif %}
     {% if a.details.clusters %}
-      The {{ a.unit.many }} come from {{ plural(a.details.clusters, a.cluster) }}, and the rate and the gap may
-      differ from one to another.
+      {% if a.details.guards[f.term].these_clusters_only %}{{ say.these_clusters_only(a, f) }}
+      {% else %}
+        The {{ a.unit.many }} come from {{ plural(a.details.clusters, a.cluster) }}, and the rate and the gap may
+        differ from one to another.
+      {% endif %}
     {% endif %}
 
 objections:
@@ -245,7 +251,8 @@ other:
     {% endset %}
     {% if not b.is_main %}{{ "This too is from that analysis." if again else analysis }}{% endif %}
     {% if same and f.established and f.conclusion == leading.conclusion %}
-      It puts the gap at {{ g.size }} points{{ " on average" if f.varies }}, and the evidence is {{ f.verdict }}.
+      It puts the gap at {{ g.size }} {{ a.measure.gap_units }}{{ " on average" if f.varies }},
+      and the evidence is {{ f.verdict }}.
     {% elif same and not f.established and f.limited_by != "overlap" %}It establishes no gap.
     {% else %}
       {{ say.headline(b, f) }}

@@ -28,9 +28,11 @@ paragraph:
         Equation (2) has no maximum likelihood estimate to start from, so it is expanded at the posterior mode.
       {% endif %}
     - >
-      {% if m.no_grid == "clusters" %}
+      {% if m.not_sampled %}With no draws to compare them with, no distances are given.
+      {% elif m.no_grid == "clusters" %}
         Maximum likelihood here fits no cluster effects: its odds ratios average over the clusters, and its intervals
-        are cluster-robust. The sampler's odds ratios hold within a cluster. Equation (2) and the grid do not apply.
+        are cluster-robust. The sampler's odds ratios hold within a cluster, and its differences in rates are
+        for these clusters alone, so they are narrower than a finding's. Equation (2) and the grid do not apply.
       {% elif m.no_grid == "rank" %}The grid is not used above four directions.
       {% elif m.no_grid == "patterns" %}There are too many distinct cases for the grid.
       {% else %}The grid and the sampler are both exact, so they should differ by Monte Carlo error alone.

@@ -13,7 +13,7 @@ probabilities:
   group: "{{ a.label_of(term) }}{{ ', where ' ~ w.where(a, held) if held }}"
   notes: >
     The reference case has every other yes/no variable at no and every number at its
-    centre{{ ", in a typical " ~ a.cluster.one if a.details.clusters }}. The counts are of the cases with those
+    centre{{ ", in a typical " ~ a.cluster.one if a.has_cluster_effects }}. The counts are of the cases with those
     very levels, whatever their numbers. The exact interval is for their raw rate.
 clusters:
   caption: How much the {{ a.cluster.many }} differ{{ w.within(a) }}

@@ -11,6 +11,11 @@ summary:
     {% else %}
       Its findings come from the model as stated. No further term was tried.
     {% endif %}
+    {% if guard.fitted_by == "jackknife" %}
+      It is fitted by equation (2), with errors from leaving out each {{ a.unit.one }}
+      {{- " and each " ~ a.cluster.one if a.details.clusters and not guard.these_clusters_only }} in turn.
+    {% else %}It is fitted by the sampler.
+    {% endif %}
 additions:
   caption: What the guarded model adds{{ w.within(a) }}
   columns: [Addition, Why, p]
@@ -25,6 +30,8 @@ additions:
     like_cases_by_cluster: The mix of groups among a cluster's cases alike in {{ w.alike(a, x.variables) }}
     like_scores: The mix of groups among cases with a like score on the controls
     cluster_mean: Each {{ a.cluster.one }}'s mean of {{ w.labels(a, x.variables) }}
+    cluster_level: A level for each {{ a.cluster.one }}
+    deflated_odds: The log odds ratios of {{ w.labels(a, x.variables) }} divided by {{ exactly(x.value) }}
     cluster_gap: Each {{ a.cluster.one }}'s own slope of {{ w.labels(a, x.variables) }}
     smaller_rise: A rise of {{ exactly(x.value) }} in {{ w.labels(a, x.variables) }}
   why:
@@ -32,6 +39,8 @@ additions:
     focus: It predicts “{{ a.label_of(focus) }}”
     both: It predicts both the outcome and “{{ a.label_of(focus) }}”
     tighter_prior: So many controls for these cases would inflate its odds ratio
+    deflated_odds: So many controls for these cases inflate an odds ratio, though not the gap
+    cluster_level: Harsh {{ a.cluster.many }} may see other {{ a.unit.many }} than mild ones
     curve: Its interaction with “{{ a.label_of(focus) }}” could take up a curve
     wider_prior: The stated prior could hold it back
     cluster_mean: Harsh {{ a.cluster.many }} may see other {{ a.unit.many }} than mild ones
@@ -54,9 +63,9 @@ curves:
 side_by_side:
   caption: The stated and the guarded model side by side{{ w.within(a) }}
   columns: [Model, Difference (points), Risk ratio, Odds ratio]
-  sampled: As stated{{ ", for a rise of " ~ a.rise(r) if not r.versus }}
+  stated: As stated{{ ", for a rise of " ~ exactly(a.variables[f.term].per) if not f.versus }}
   guarded: Guarded
-  notes: Each estimate stands over its 95% interval.
+  notes: Each estimate stands over its 95% interval. Both models are fitted in the same way.
 checks:
   caption: The verdict that each check allows{{ w.within(a) }}
   columns:

@@ -26,7 +26,7 @@ multiplicity:
   text: >
     This report examines {{ plural(contrasts, "contrast") }} as odds ratios in
     {{ plural(analyses, "analysis", "analyses") }}, and gives a verdict on {{ plural(findings, "comparison") }}.
-    {% if not study.migrated_from %}
+    {% if study.migrated_from != 1 %}
       Unless that is waived, a verdict allows for the other comparisons of its own variable in its own analysis, but
       not for other variables or analyses.
     {% endif %}
@@ -45,7 +45,7 @@ diagnostics:
   guarded: "{{ a.label }}, guarded for {{ a.label_of(focus) }}"
   notes: >
     ESS is the effective sample size. Every coefficient must reach a bulk and a tail ESS of 10,000, and everything an
-    R-hat of at most 1.01, or no report is made.
+    R-hat of at most 1.01, or the draws are not used.
     {% for label, s in subsampled %}
       For “{{ label }}”, a subsample of {{ count(s.rows) }} rows stood in for the part of the log likelihood that is not
       quadratic. Tested against every row at {{ s.tests }} draws, it erred by {{ fixed(s.error, 4) }} posterior SDs.

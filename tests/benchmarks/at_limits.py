@@ -6,7 +6,7 @@ import problems
 from scipy.special import expit
 
 from analysis import limits
-from analysis.model.stated import most_clusters
+from analysis.fits.sampling import most_clusters
 
 
 def _study(folder, name, frame, variables, **analysis):

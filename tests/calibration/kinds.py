@@ -1,7 +1,8 @@
 """Kinds of simulated study in which an ordinary analysis finds a disparity that is not there.
 
 Each takes a generator and the true log odds ratio, and returns its cases. The first column is the focus, `y` is the
-outcome, and `cluster` is the cluster. With an effect, the group `one` has the higher odds.
+outcome, and `cluster` is the cluster. A column whose name begins with
+`unused` is left out of the study. With an effect, the group `one` has the higher odds.
 """
 
 from collections.abc import Callable
@@ -36,9 +37,28 @@ def chance(rng, log_odds):
     return rng.binomial(1, expit(log_odds))
 
 
+def mean_gap(log_odds, first, second, effect, spread):
+    """Between cases at these two values of the focus. With a `spread`, over all the effects that a cluster may have."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
+    effects = effect + spread * nodes[:, None]
+    gaps = expit(log_odds + effects * first) - expit(log_odds + effects * second)
+    return float(weights @ gaps.mean(axis=1) / weights.sum())
+
+
+def knowing(cases, log_odds, effect, spread=0.0, number=None, sides=(1, 0)):
+    """With the true gap among these cases, as a function of the rise if the focus is a `number`."""
+
+    def gap(rise):
+        pair = sides if number is None else (np.minimum(number + rise, number.max()), number)
+        return mean_gap(log_odds, *pair, effect, spread)
+
+    cases.attrs["gap"] = gap
+    return cases
+
+
 def table(rng, group, log_odds, effect, **columns):
     y = chance(rng, log_odds + effect * group)
-    return pd.DataFrame({"group": np.where(group, "one", "other"), **columns, "y": y})
+    return knowing(pd.DataFrame({"group": np.where(group, "one", "other"), **columns, "y": y}), log_odds, effect)
 
 
 def blanked(rng, cases, column, share):
@@ -112,7 +132,7 @@ def many_levels(rng, effect):
     """Fifty judges with one rate"""
     judge = np.repeat(np.arange(50), rng.integers(30, 61, 50))
     names = [f"judge {number}" if number else "one" for number in judge]
-    return pd.DataFrame({"judge": names, "y": chance(rng, -2.4 + effect * (judge == 0))})
+    return knowing(pd.DataFrame({"judge": names, "y": chance(rng, -2.4 + effect * (judge == 0))}), -2.4, effect)
 
 
 @kind(0.55)
@@ -128,7 +148,8 @@ def varying_gap(rng, effect):
     """Eight counties' gaps average zero, and the study has an idle interaction"""
     county, (group, male) = np.arange(3200) // 400, rng.binomial(1, 0.5, (2, 3200))
     level, gap = rng.normal(-0.7, 0.4, 8)[county], rng.normal(effect, 0.8, 8)[county]
-    return table(rng, group, level - gap / 2, gap, male=male, cluster=county)
+    cases = table(rng, group, level - gap / 2, gap, male=male, cluster=county)
+    return knowing(cases, level, effect, spread=0.8, sides=(0.5, -0.5))
 
 
 @kind(0.75)
@@ -136,7 +157,8 @@ def varying_slope(rng, effect):
     """The focus is a number, and eight counties' slopes average zero"""
     county, decade = np.arange(2400) // 300, rng.integers(2, 7, 2400)
     level, slope = rng.normal(-0.7, 0.4, 8)[county], rng.normal(effect, 0.4, 8)[county]
-    return pd.DataFrame({"decade": decade, "cluster": county, "y": chance(rng, level + slope * (decade - 4))})
+    cases = pd.DataFrame({"decade": decade, "cluster": county, "y": chance(rng, level + slope * (decade - 4))})
+    return knowing(cases, level, effect, spread=0.4, number=decade - 4)
 
 
 @kind(0.5)
@@ -217,9 +239,9 @@ def number_focus(rng, effect):
     """The focus is a number that rises with the square of a control"""
     z = rng.standard_normal(2000).clip(-2.5, 2.5)
     tone = (z * z + 1.2 * rng.standard_normal(2000)).round(1)
-    return pd.DataFrame(
-        {"tone": tone, "age": (40 + 9 * z).round(), "y": chance(rng, 0.5 * z * z - 1.2 + effect * tone)}
-    )
+    risk = 0.5 * z * z - 1.2
+    cases = pd.DataFrame({"tone": tone, "age": (40 + 9 * z).round(), "y": chance(rng, risk + effect * tone)})
+    return knowing(cases, risk, effect, number=tone)
 
 
 @kind(0.45)
@@ -283,7 +305,7 @@ def cluster_by_control(rng, effect):
 def five_groups(rng, effect):
     """Five groups with one rate, and so ten pairs"""
     group = rng.choice(["one", "other", "third", "fourth", "fifth"], 2000)
-    return pd.DataFrame({"group": group, "y": chance(rng, effect * (group == "one") - 1.2)})
+    return knowing(pd.DataFrame({"group": group, "y": chance(rng, effect * (group == "one") - 1.2)}), -1.2, effect)
 
 
 @kind(0.7)
@@ -309,3 +331,57 @@ def sparse_control(rng, effect):
     judge = rng.integers(150, size=900)
     harshness = rng.normal(0, 1.5, 150)[judge]
     return table(rng, chance(rng, harshness), harshness - 0.5, effect, judge=np.char.add("judge ", judge.astype(str)))
+
+
+@kind(1.35)
+def matched_pairs(rng, effect):
+    """150 pairs, each with one case of each group, are a control"""
+    pair = np.arange(300) // 2
+    risk = rng.normal(-0.9, 0.7, 150)[pair]
+    return table(rng, np.arange(300) % 2, risk, effect, pair=np.char.add("pair ", pair.astype(str)))
+
+
+@kind(2.0)
+def capital(rng, effect):
+    """200 cases, and 25 controls that all follow from how grave the crime was"""
+    gravity = rng.standard_normal(200)
+    facts = (rng.standard_normal((25, 200)) + gravity / 2 > 0.7).astype(int)
+    risk = 0.55 * facts[:12].sum(axis=0) - 3.9
+    return table(rng, chance(rng, 0.4 * gravity), risk, effect, **{f"fact_{n}": one for n, one in enumerate(facts)})
+
+
+@kind(1.0)
+def near_the_boundary(rng, effect):
+    """Each group has about as many events as decide between the two fits"""
+    record = rng.binomial(1, 0.4, 400)
+    return table(rng, chance(rng, record - 0.4), 0.6 * record - 2.1, effect, record=record)
+
+
+@kind(1.6)
+def few_events_in_clusters(rng, effect):
+    """40 trials, with about 15 events in each group"""
+    trial = np.arange(600) // 15
+    return table(rng, rng.binomial(1, 0.4, 600), rng.normal(-3, 0.5, 40)[trial], effect, cluster=trial)
+
+
+@kind(1.3)
+def uneven_clusters(rng, effect):
+    """Ten counties of 40 to 1,200 cases, whose gaps average zero"""
+    county = np.repeat(np.arange(10), np.geomspace(40, 1200, 10).astype(int))
+    level, gap = rng.normal(-0.7, 0.4, 10)[county], rng.normal(effect, 0.4, 10)[county]
+    cases = table(rng, rng.binomial(1, 0.4, len(county)), level - gap / 2, gap, cluster=county)
+    return knowing(cases, level, effect, spread=0.4, sides=(0.5, -0.5))
+
+
+@kind(0.55)
+def three_clusters(rng, effect):
+    """Three counties, of which the harshest sees more of one group"""
+    county = np.arange(1200) // 400
+    return table(rng, chance(rng, county - 1.0), county - 1.5, effect, cluster=county)
+
+
+@kind(0.55)
+def repeated_people(rng, effect):
+    """900 people, who differ widely, have up to 25 cases each"""
+    person = np.repeat(np.arange(900), np.minimum(rng.geometric(0.3, 900), 25))
+    return table(rng, rng.binomial(1, 0.45, 900)[person], rng.normal(-1.2, 0.9, 900)[person], effect, cluster=person)

@@ -20,20 +20,32 @@ class Rates:
     clear: float
     power: float | None
     coverage: float | None
+    gap_coverage: float | None = None
+    bound_coverage: float | None = None
 
     def __str__(self):
         return " | ".join("" if rate is None else f"{100 * rate:.1f}" for rate in vars(self).values())
 
 
+def share(answers):
+    """Of those that apply."""
+    return mean(known) if (known := [one for one in answers if one is not None]) else None
+
+
 def measure(name, numbers, apply=map):
     kind = EVERY_KIND[name]
     null = list(apply(partial(trial, name, 0.0), numbers))
-    real = list(apply(partial(trial, name, kind.effect), numbers)) if kind.effect else []
+    # With half the effect, about half the pages give a bound, and it is there that a bound can be false.
+    half, real = (
+        list(apply(partial(trial, name, part * kind.effect), numbers)) if kind.effect else [] for part in (0.5, 1)
+    )
     return Rates(
         false=mean(one.stated_anything for one in null),
         clear=mean("clear" in one.verdicts for one in null),
         power=mean(one.found_the_effect for one in real) if real else None,
-        coverage=mean(one.covered for one in null + real) if kind.one_ratio else None,
+        coverage=share(one.odds_covered for one in null + real),
+        gap_coverage=share(one.gap_covered for one in null + half + real),
+        bound_coverage=share(one.bound_holds for one in null + half + real),
     )
 
 
@@ -43,14 +55,20 @@ def failures(found):
             yield f"{name}: too many false findings"
         if rates.power is not None and rates.power < LEAST_POWER:
             yield f"{name}: too little power"
-        if rates.coverage is not None and rates.coverage < LEAST_COVERAGE:
+        if any(
+            one < LEAST_COVERAGE
+            for one in (rates.coverage, rates.gap_coverage, rates.bound_coverage)
+            if one is not None
+        ):
             yield f"{name}: intervals cover too seldom"
     if len(found) == len(KINDS) and (averaged(found).false > MOST_FALSE or averaged(found).clear > MOST_CLEAR):
         yield "overall: too many false findings"
 
 
 def tabulate(names, runs, pool):
-    print("| Kind | What is wrong | False findings | Clear ones | Power | Coverage |\n|---|---|---|---|---|---|")
+    print(
+        "| Kind | What is wrong | False findings | Clear ones | Power | Odds ratio | Gap | Bound |\n" + "|---" * 8 + "|"
+    )
     found = {}
     for name in names:
         found[name] = measure(name, range(runs), pool.map)
@@ -67,7 +85,7 @@ def tabulate_questions(names, runs, pool):
         flags = None if null[0][3] is None else max(mean(one[3] for one in sort) for sort in (null, real))
         coverage = None if null[0][2] is None else mean(one[2] for one in null + real)
         rates = Rates(false, flags, mean(one[1] for one in real), coverage)
-        print(f"| `{name}` | {QUESTIONS[name][2]} | {rates} |", flush=True)
+        print(f"| `{name}` | {QUESTIONS[name][2]} | {str(rates).removesuffix(' |  | ')} |", flush=True)
         yield from failures({name: rates})
         yield from [f"{name}: too many false flags"] * ((flags or 0) > MOST_FALSE)
     print()
@@ -75,7 +93,7 @@ def tabulate_questions(names, runs, pool):
 
 def averaged(found):
     columns = zip(*(vars(rates).values() for rates in found.values()), strict=True)
-    return Rates(*(mean(known) if (known := [r for r in rates if r is not None]) else None for rates in columns))
+    return Rates(*map(share, columns))
 
 
 def main():

@@ -6,7 +6,7 @@ import pytest
 from calibration.kinds import KINDS
 from calibration.questions import QUESTIONS, ask
 from calibration.run import LEAST_POWER, MOST_CLEAR, MOST_FALSE, MOST_FALSE_IN_A_KIND
-from calibration.trial import guarded_fit, study_of, trial
+from calibration.trial import judged, study_of, trial
 from scipy import stats
 from support import SIGMAS, finding
 
@@ -42,10 +42,10 @@ def test_the_further_questions_find_what_is_there_and_little_else(name):
     assert sum(not ask(name, True, number)[1] for number in range(runs // 2)) <= most(1 - LEAST_POWER, runs // 2)
 
 
-@pytest.mark.parametrize("kind", ["plain", "lost_number", "varying_slope"])
+@pytest.mark.parametrize("kind", ["plain", "rare_group", "lost_number", "varying_slope"])
 def test_calibration_measures_the_verdicts_that_fit_gives(tmp_path, kind):
     study = study_of(kind, KINDS[kind].effect / 2, 0, tmp_path)
-    quick, whole = guarded_fit(study)[1][0].checks, finding(analysis.fit(study, trust=True, challenges=False)).checks
+    quick, whole = judged(study).findings[0].checks, finding(analysis.fit(study, trust=True, challenges=False)).checks
     certainty = whole.posterior.certainty
     assert abs(quick.posterior.certainty - certainty) <= SIGMAS * math.sqrt((1 - certainty + 1e-3) / 4_000)
     assert (quick.exact, quick.imputed, quick.overlap) == (whole.exact, whole.imputed, whole.overlap)

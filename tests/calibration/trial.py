@@ -14,11 +14,13 @@ from analysis.cases.clean.selection import select_all
 from analysis.cases.clean.source import load_source
 from analysis.findings.guarded import GuardedFit
 from analysis.findings.verdicts import judge
-from analysis.fits.posterior import stream
-from analysis.fits.sampling import fit_briefly
+from analysis.fits.choice import kind_for
+from analysis.fits.fit import stream
+from analysis.fits.sampled import fit_briefly
 from analysis.inference.blas import single_threaded_blas
 from analysis.model.imputation import Rows
 from analysis.questions.regression.assembly import plan
+from analysis.results.schema.kinds import FitKind
 from analysis.study.loader import load_study
 
 DRAWS_PER_CHAIN = 125
@@ -30,7 +32,9 @@ class Outcome:
     verdicts: list[str]
     stated_anything: bool  # a finding, or that a gap varies
     found_the_effect: bool
-    covered: bool | None
+    odds_covered: bool | None
+    gap_covered: bool | None
+    bound_holds: bool | None  # None if the first page would give no bound
 
 
 def declared(column):
@@ -39,11 +43,15 @@ def declared(column):
     return {"type": "binary" if set(column.dropna()) <= {0, 1} else "number"}
 
 
+def cases_of(name, effect, number):
+    arm = 0 if not effect else 1 if effect == EVERY_KIND[name].effect else 2
+    return EVERY_KIND[name].make(np.random.default_rng([zlib.crc32(name.encode()), arm, number]), effect)
+
+
 def study_of(name, effect, number, folder):
-    kind = EVERY_KIND[name]
-    cases = kind.make(np.random.default_rng([zlib.crc32(name.encode()), bool(effect), number]), effect)
+    kind, cases = EVERY_KIND[name], cases_of(name, effect, number)
     cases.to_csv(folder / "cases.csv", index=False)
-    variables = [column for column in cases if column not in ("y", "cluster")]
+    variables = [column for column in cases if column not in ("y", "cluster") and not column.startswith("unused")]
     main = {"terms": [*variables, *kind.interactions], "focus": variables[0], "priors": kind.priors}
     return {
         "title": name,
@@ -55,31 +63,38 @@ def study_of(name, effect, number, folder):
     }
 
 
-def guarded_fit(study):
-    """What `fit` does with `challenges=False`, less the stated model, and with a quarter of the draws."""
+def judged(study, fit_kind=None):
+    """What `fit` does with `challenges=False`, less the stated model, and with a quarter of any draws."""
     study_file = load_study(study, trust=True)
     (planned,), seed = plan(study_file, select_all(load_source(study_file))), study_file.study.seed
     ((guarded, compared),) = planned.guarded
-    contrasts = [one.contrast(guarded.model.design, guarded.typical) for one in compared]
-    posterior = fit_briefly(guarded.model, contrasts, stream(seed, "calibration"), per_chain=DRAWS_PER_CHAIN)
-    outside = Rows.outside(guarded.model, guarded.focus, planned.cases.incomplete)
-    fit = GuardedFit("main", seed, guarded, compared, outside, posterior, None)
-    return fit, judge(fit, posterior)
+    about = "main", seed, guarded, compared, Rows.outside(guarded.model, guarded.focus, planned.cases.incomplete)
+    if (fit_kind or kind_for(guarded)) is FitKind.JACKKNIFE:
+        return judge(GuardedFit.of(*about, None))
+    contrasts = [one.contrast(guarded.model.design) for one in compared]
+    posterior = fit_briefly(guarded.model, contrasts, stream(seed, "calibration"), DRAWS_PER_CHAIN)
+    return judge(GuardedFit(*about, posterior, posterior))
 
 
 def trial(name, effect, number):
     with tempfile.TemporaryDirectory() as folder, single_threaded_blas():
-        fit, findings = guarded_fit(study_of(name, effect, number, Path(folder)))
-    # Each comparison that involves the group with the effect, and the sign that the effect gives it.
+        found = judged(study_of(name, effect, number, Path(folder)))
+    fit, findings = found.fit, found.findings
+    # The sign that the effect gives each comparison.
     signs = [1 if one.names[:1] in ((), ("one",)) else -1 if "one" in one.names else 0 for one in fit.comparisons]
-    covered = None
-    if EVERY_KIND[name].one_ratio:
-        index = next(index for index, one in enumerate(fit.comparisons) if set(one.names) <= {"one", "other"})
-        lower, _, upper = fit.posterior[fit.contrast(fit.comparisons[index])].span
-        covered = bool(lower <= np.exp(signs[index] * effect) <= upper)
+    index = next(index for index, one in enumerate(fit.comparisons) if set(one.names) <= {"one", "other", "the rest"})
+    comparison, finding, sign = fit.comparisons[index], findings[index], signs[index]
+    lower, _, upper = found[fit.contrast(comparison)].span
+    odds_covered = bool(lower <= np.exp(sign * effect) <= upper) if EVERY_KIND[name].one_ratio else None
+    true_gap = sign * cases_of(name, effect, number).attrs["gap"](
+        getattr(fit.model.design.predictors[fit.focus], "per", 1)
+    )
+    lower, _, upper = found[comparison.difference()].span
     return Outcome(
         verdicts=[finding.verdict.value for finding in findings],
-        stated_anything=any(one.established or any(v.varies for v in one.variation) for one in findings),
+        stated_anything=any(one.established or one.varies for one in findings),
         found_the_effect=any(one.established and one.sign == sign for one, sign in zip(findings, signs, strict=True)),
-        covered=covered,
+        odds_covered=odds_covered,
+        gap_covered=bool(lower <= true_gap <= upper) if finding.limited_by != "overlap" else None,
+        bound_holds=bool(abs(true_gap) <= max(-lower, upper)) if finding.is_bounded else None,
     )

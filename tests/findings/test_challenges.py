@@ -1,11 +1,15 @@
 import math
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
+from statsmodels.genmod.families import Binomial
 from support import (
     SIGMAS,
     SIMULATED_VARIABLES,
@@ -15,18 +19,17 @@ from support import (
     details,
     finding,
     fit,
-    model_of,
     record,
     simulated,
     table,
     words,
+    write_study,
 )
 
+import analysis
 from analysis.findings.challenges import recoding
 from analysis.findings.challenges.omitted import e_value
 from analysis.findings.challenges.unknowns import missing_bounds
-from analysis.fits.quantities import odds_ratios
-from analysis.fits.sampling import refit
 
 FOCUS = {"focus": ["group"]}
 groups = st.integers(1, 40).flatmap(lambda cases: st.tuples(st.integers(0, cases), st.just(cases)))
@@ -36,6 +39,13 @@ def on_grid(folder, cells, sd=2):
     return record(
         fit(folder, counted(cells), {"group": {"type": "category", "prior": sd}}), "odds_ratio", "grid", group="A"
     )
+
+
+def as_found(folder, cells, columns=("group",), **main):
+    """The finding's own odds ratio, in a study of these cases."""
+    study = write_study(folder, counted(cells, columns), main=FOCUS | main)
+    with patch("analysis.fits.stated.has_too_many_effects", return_value=True):
+        return record(analysis.fit(study, challenges=False), "odds_ratio", "guarded", group="A", versus="B")
 
 
 @given(groups, groups, st.integers(0, 4), st.integers(0, 4))
@@ -99,7 +109,7 @@ def test_the_long_strides_of_a_large_study_recode_as_few_as_short_ones(tmp_path,
     careful = record(fit(tmp_path, cases, SIMULATED_VARIABLES, main=FOCUS), "recoded_cases", group="B")
     monkeypatch.setattr(recoding, "_ALL_BUT_QUADRATIC", 0)
     quick = record(fit(tmp_path, cases, SIMULATED_VARIABLES, main=FOCUS), "recoded_cases", group="B")
-    assert agrees(quick, "estimate", careful["estimate"], 0.01 * careful["estimate"])
+    assert abs(quick["estimate"] - careful["estimate"]) <= quick["error"]["estimate"] + careful["error"]["estimate"]
 
 
 def test_dropping_a_control_equals_declaring_the_smaller_model_which_then_counts_once(tmp_path):
@@ -120,7 +130,7 @@ def test_dropping_a_control_equals_declaring_the_smaller_model_which_then_counts
     ]
     assert (answer.agree, answer.others) == (4, 4)
     declared = record(results, "risk_difference", "guarded", "smaller", group="B")
-    assert agrees(answer.models[2].difference, "estimate", declared["estimate"], SIGMAS * declared["mcse"]["estimate"])
+    assert agrees(answer.models[2].difference, "estimate", declared["estimate"], 1e-6)
 
 
 def test_the_range_over_clusters_equals_leaving_out_every_one(tmp_path):
@@ -132,33 +142,37 @@ def test_the_range_over_clusters_equals_leaving_out_every_one(tmp_path):
     assert (found.holds, found.refitted + found.screened) == (True, 11)
     assert f"without any one of the other {found.screened} too" in words(results, "main-answer-influence")
 
-    model = model_of(tmp_path / "study.yml")
-    contrast = odds_ratios(model.design, "group", [(0, 1)])
-    every = [refit(model.subset(model.clusters.index != court), contrast, rng, per_chain=300)[0] for court in range(11)]
-    assert agrees(found.lowest, "estimate", min(one.estimate for one in every))
-    assert agrees(found.highest, "estimate", max(one.estimate for one in every))
-    assert agrees(found.weakest, "lower", min(one.lower for one in every))
+    without = ({cell: counts for cell, counts in cells.items() if cell[1] != court} for court in range(11))
+    every = [as_found(tmp_path, rest, ["group", "court"], cluster="court") for rest in without]
+    assert found.lowest.estimate == pytest.approx(min(one["estimate"] for one in every), rel=1e-4)
+    assert found.highest.estimate == pytest.approx(max(one["estimate"] for one in every), rel=1e-4)
+    assert found.weakest.lower == pytest.approx(
+        max(every, key=lambda one: math.log(one["upper"]) / math.log(one["lower"]))["lower"], rel=1e-3
+    )
 
 
 def test_findings_that_share_their_refits_each_get_their_own_range_over_clusters(tmp_path):
     rng, rates = np.random.default_rng(7), {"A": 0.8, "B": 0.35, "C": 0.05}
     cells = {(level, court): (int(rng.binomial(80, rates[level])), 80) for court in range(6) for level in rates}
     results = fit(tmp_path, counted(cells, ["group", "court"]), main={"cluster": "court", **FOCUS})
-    model, findings = model_of(tmp_path / "study.yml"), results.typed.details["main"].findings
-    pairs = [("ABC".index(one.at["group"]), "ABC".index(one.versus["group"])) for one in findings]
-    contrasts = odds_ratios(model.design, "group", pairs)
-    every = [refit(model.subset(model.clusters.index != court), contrasts, rng, per_chain=300) for court in range(6)]
+    frame = pd.DataFrame([(*cell, *counts) for cell, counts in cells.items()], columns=["group", "court", "y", "n"])
+    without = (frame[frame.court != court] for court in range(6))
+    every = [smf.glm("y + I(n - y) ~ 0 + group + C(court)", rest, family=Binomial()).fit().params for rest in without]
+    findings = results.typed.details["main"].findings
     assert len(findings) == 3
-    for one, own in zip(findings, zip(*every, strict=True), strict=True):
-        assert agrees(one.clusters_left_out.lowest, "estimate", min(figures.estimate for figures in own))
-        assert agrees(one.clusters_left_out.highest, "estimate", max(figures.estimate for figures in own))
+    for one in findings:
+        own = [beta[f"group[{one.at['group']}]"] - beta[f"group[{one.versus['group']}]"] for beta in every]
+        ends = one.clusters_left_out.lowest.estimate, one.clusters_left_out.highest.estimate
+        # The prior holds each back by a hundredth or two.
+        assert np.log(ends) == pytest.approx([min(own), max(own)], rel=0.03)
 
 
-def test_a_finding_fails_without_the_cluster_that_gives_it_its_precision(tmp_path):
-    """The counties have much the same rates, so leaving the large one out hardly moves the estimate."""
-    cells = {("A", 0): (1500, 3000), ("B", 0): (750, 3000)}
-    cells |= {(level, county): (events, 4) for county in range(1, 10) for level, events in [("A", 2), ("B", 1)]}
-    cells |= {("A", 8): (1, 4), ("B", 9): (2, 4)}
+@pytest.mark.parametrize("courts", [3, 40])
+def test_a_finding_fails_without_the_one_cluster_that_carries_it(tmp_path, courts):
+    """With many, the gap is only just established, and the others all help a little less than that one."""
+    extra = [20] + [0] * 2 if courts == 3 else [4] + [1] * 24 + [0] * 15
+    size = 60 if courts == 3 else 10
+    cells = {(level, n): (size // 3 + more * (level == "A"), size) for n, more in enumerate(extra) for level in "AB"}
     results = fit(tmp_path, counted(cells, ["group", "county"]), main={"cluster": "county", **FOCUS})
     assert (finding(results).established, finding(results).clusters_left_out.holds) == (True, False)
     assert "fails once one particular county is left out" in words(results, "main-answer-influence")
@@ -185,8 +199,8 @@ def test_unknowns_are_placed_against_the_adjusted_finding_and_the_raw_gap_suppor
     unknown = {("", "low"): (25, 25), ("", "high"): (0, 35)}
     results = fit(tmp_path, counted(OPPOSITE | unknown, SEVERITY), SEVERITY, main=FOCUS)
     by_hand = OPPOSITE | {("B", "low"): (27, 75), ("A", "high"): (35, 85)}
-    truth = record(fit(tmp_path, counted(by_hand, SEVERITY), SEVERITY), "odds_ratio", "grid", group="A")
-    assert agrees(finding(results).unknowns.placements[-1].figures, "estimate", truth["estimate"])
+    truth = record(fit(tmp_path, counted(by_hand, SEVERITY), SEVERITY, main=FOCUS), "odds_ratio", "guarded", group="A")
+    assert agrees(finding(results).unknowns.placements[-1].figures, "estimate", truth["estimate"], 1e-4)
     assert "60 cases were left out for an unknown group" in words(results, "main-answer-unknowns")
     assert "could undo it, and even reverse it" in words(results, "main-answer-unknowns")
     assert "runs the other way, so it gives the finding no support" in words(results, "main-answer-classical")
@@ -246,8 +260,9 @@ def test_a_confounded_gap_reads_as_not_established(tmp_path):
 def test_predictive_checks_catch_a_curve_that_is_fitted_as_a_line(tmp_path, curve, waived, missed):
     """The curve has no slope, and a strong control sets the bands of risk, so only bands of x can show it."""
     cells = {
-        (level, x, z): (round(200 / (1 + math.exp(2 - z - curve * x * x))), 200)
+        (level, x, z): (round(size / (1 + math.exp(2 - z - curve * x * x))), size)
         for level, x, z in product("AB", range(-2, 3), range(5))
+        for size in [250 if (level == "A") == (abs(x) == 2) else 150]
     }
     variables = {"group": "category", "x": "number", "z": "category"}
     results = fit(tmp_path, counted(cells, variables), variables, main={"safeguards": waived, **FOCUS})
@@ -296,12 +311,12 @@ def test_a_confounder_that_separates_the_outcome_is_the_strongest(tmp_path):
 )
 def test_a_case_of_unknown_group_and_outcome_goes_where_it_does_most_harm(tmp_path, cells, placed):
     answer = finding(fit(tmp_path, counted(cells) + ",,40\n", main=FOCUS)).unknowns
-    assert agrees(answer.placements[-1].figures, "estimate", on_grid(tmp_path, placed)["estimate"])
+    assert agrees(answer.placements[-1].figures, "estimate", as_found(tmp_path, placed)["estimate"], 1e-4)
 
 
 def test_unknown_outcomes_are_placed_against_a_slope(tmp_path):
     cases = counted({0: (20, 100), 1: (60, 100)}) + "0,,10\n1,,30\n,1,7\n"
     answer = finding(fit(tmp_path, cases, {"group": "number"}, main=FOCUS)).unknowns
-    by_hand = fit(tmp_path, counted({0: (30, 110), 1: (60, 130)}), {"group": "number"})
-    assert agrees(answer.placements[-1].figures, "estimate", record(by_hand, "odds_ratio", "grid")["estimate"])
+    by_hand = fit(tmp_path, counted({0: (30, 110), 1: (60, 130)}), {"group": "number"}, main=FOCUS)
+    assert agrees(answer.placements[-1].figures, "estimate", record(by_hand, "odds_ratio", "guarded")["estimate"], 1e-4)
     assert (answer.unknown_outcome, answer.untested) == (40, 7)

@@ -3,14 +3,18 @@
 import math
 import re
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
-from support import SIGMAS, agrees, counted, finding, fit, record, refusal, run, table, words, write_study
+from support import SIGMAS, agrees, counted, finding, fit, key_of, record, refusal, run, table, words, write_study
 
 import analysis
 from analysis.findings.imputed import Pooled
+from analysis.fits.fit import Joint
 from analysis.results.schema.findings import Verdict
 from analysis.results.schema.kinds import Kind
 
@@ -41,26 +45,73 @@ def test_p_values_have_the_same_thresholds():
     assert Verdict.of_p(0.0001, agrees=False) == "inconclusive"
 
 
-@pytest.mark.parametrize("interaction", [[], ["group:male"]])
-def test_with_clusters_the_weaker_quantity_decides_and_the_doubt_is_named(tmp_path, interaction):
-    """Overall the gap is enormous, but two of the four courts show it and two run the other way."""
-    gaps, variables = [2.5, 1.5, -0.5, -0.4], {"group": "category", "male": "binary"}
-    cells = {
-        (level, male, court): expected(-1 + gap * (level == "A"), 500)
+def by_court(gaps, cases=500):
+    return {
+        (level, male, court): expected(-1 + gap * (level == "A"), cases)
         for level, male, (court, gap) in product("AB", (0, 1), enumerate(gaps))
     }
-    results = quick(tmp_path, cells, variables, cluster="court", terms=[*variables, *interaction])
-    assert record(results, "risk_difference", "guarded", group="A")["p_greater"] == 1
-    assert finding(results).verdict == "inconclusive"
-    assert "Within these 4 courts the gap is firmer" in words(results, "main-findings")
-    assert "whether other courts would show it" in words(results, "main-findings")
 
 
-def test_two_clusters_say_that_the_doubt_is_about_others(tmp_path):
-    cells = {("A", 1): (520, 900), ("A", 2): (338, 822), ("B", 1): (153, 1600), ("B", 2): (200, 1566)}
-    results = quick(tmp_path, cells, cluster="court")
-    assert finding(results).verdict == "modest"
-    assert "The doubt is about whether other courts" in words(results, "main-findings")
+BY_SEX = {"group": "category", "male": "binary"}
+
+
+@pytest.mark.parametrize("interaction", [[], ["group:male"]])
+def test_a_gap_that_the_clusters_do_not_share_is_no_finding_and_the_doubt_is_named(tmp_path, interaction):
+    """Overall the gap is enormous, but two of the five courts show it and three run the other way."""
+    results = quick(
+        tmp_path, by_court([2.5, 1.5, -0.5, -0.4, -0.1]), BY_SEX, cluster="court", terms=[*BY_SEX, *interaction]
+    )
+    found, gap = finding(results), record(results, "risk_difference", "guarded", group="A")
+    assert found.checks.exact.p < 1e-9 and found.p_value > 0.2
+    assert found.verdict == "inconclusive" and gap["lower"] < 0 < gap["estimate"]
+    for name in ("lead", "main-findings"):
+        assert "would show a gap, but it is not steady enough from one court to another" in words(results, name)
+
+
+def test_a_gap_that_rests_on_one_cluster_says_so(tmp_path):
+    cells = {("A", 0): (1500, 3000), ("B", 0): (750, 3000)}
+    cells |= {(level, county): (2 + county % 3, 10) for county in range(1, 10) for level in "AB"}
+    results = quick(tmp_path, cells, cluster="county")
+    assert "One county has 97% of the cases, and the others do not confirm its gap" in words(results, "lead")
+
+
+@pytest.mark.parametrize(("courts", "waived"), [(2, []), (4, []), (6, ["cluster_gaps"])])
+def test_under_five_clusters_are_a_control_and_the_finding_is_about_them(tmp_path, courts, waived):
+    cells = by_court([0.9, -0.3] * (courts // 2))
+    results = quick(tmp_path, cells, BY_SEX, cluster="court", safeguards=waived)
+    variables = BY_SEX | {"court": "category"}
+    as_a_term = record(quick(tmp_path, cells, variables), "risk_difference", "mle", group="A")
+    gap = record(results, "risk_difference", "guarded", group="A")
+    assert (gap["estimate"], gap["sd"]) == pytest.approx((as_a_term["estimate"], as_a_term["sd"]), rel=0.02)
+    assert finding(results).verdict == "clear"
+    assert f"This is about these {courts} courts, and says nothing of others" in words(results, "counted")
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10_000), st.sampled_from([3, 8, 40]), st.sampled_from([2, 30]))
+def test_the_gap_the_p_value_and_the_verdict_agree_and_every_table_repeats_them(tmp_path_factory, seed, courts, size):
+    """The effect is such that about half the data sets give a finding."""
+    rng, cases = np.random.default_rng(seed), size * 240 // courts
+    cells = {
+        (level, court): (int(rng.binomial(cases, 0.1 + 0.06 / math.sqrt(size) * (level == "A"))), cases)
+        for level, court in product("AB", range(courts))
+    }
+    study = write_study(
+        tmp_path_factory.mktemp("agree"), counted(cells, ["group", "court"]), main=FOCUS | {"cluster": "court"}
+    )
+    with patch("analysis.fits.stated.has_too_many_effects", return_value=True):
+        results = analysis.fit(study)
+    found, at = finding(results), {"group": finding(results).at["group"]}
+    assert found.verdict == Verdict.of_p(found.p_value)
+    for quantity, none in (("risk_difference", 0), ("risk_ratio", 1), ("odds_ratio", 1)):
+        figures = record(results, quantity, "guarded", **at)
+        assert (figures["lower"] > none) is found.established
+    gap = table(results, "main-differences")[0]
+    assert table(results, "summary")[0]["Difference (points)"].startswith(gap["Difference (points)"] + " / ")
+    assert (
+        found.models.models[0].difference.span
+        == results.by_key[key_of(record(results, "risk_difference", "guarded", **at))].span
+    )
 
 
 def test_few_events_are_no_firmer_than_fishers_test(tmp_path):
@@ -351,12 +402,14 @@ def test_a_pooled_limits_stated_error_is_its_spread_over_runs(between, unsteadin
     rng, runs = np.random.default_rng(0), []
     for _ in range(800):
         values, within = rng.normal(1, between**0.5, (50, 1)), 0.04 * rng.lognormal(0, unsteadiness, (50, 1, 1))
-        runs.append(Pooled(values.mean(axis=0), within, np.atleast_2d(np.cov(values.T))).figures(0, Kind.ODDS_RATIO))
+        runs.append(
+            Pooled([Joint(*pair, math.inf) for pair in zip(values, within, strict=True)]).figures(Kind.ODDS_RATIO)
+        )
     stated = np.mean([one.mcse["upper"] for one in runs])
     assert stated == pytest.approx(np.std([one.upper for one in runs]), rel=SIGMAS / math.sqrt(2 * 800))
 
 
 def test_imputations_are_pooled_by_rubins_rules():
-    pooled = Pooled(mean=np.array([1.0]), each_within=np.full((5, 1, 1), 0.1), between=np.array([[0.2]]))
+    pooled = Pooled([Joint(np.array([1 + step * 0.08**0.5]), np.array([[0.1]]), math.inf) for step in range(-2, 3)])
     total = 0.1 + 1.2 * 0.2
-    assert pooled.p(0) == pytest.approx(2 * stats.t.sf(1 / math.sqrt(total), 4 * (1 + 0.1 / 0.24) ** 2))
+    assert pooled.joint.p == pytest.approx(2 * stats.t.sf(1 / math.sqrt(total), 4 * (1 + 0.1 / 0.24) ** 2))

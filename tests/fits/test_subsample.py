@@ -13,7 +13,7 @@ import analysis
 from analysis.fits import shortcut
 from analysis.fits.quantities import odds_ratios
 from analysis.fits.rates import Rates
-from analysis.fits.sampling import Variant, refit
+from analysis.fits.sampled import refit
 from analysis.inference import subsample
 from analysis.inference.likelihood import Binomial, covariance_root
 from analysis.report.exhibits.build import exhibits_of
@@ -41,7 +41,7 @@ def results(study):
 
 
 def contrasts(model):
-    return [one for name in ("group", "rare") for one in odds_ratios(model.design, name, [(0, 1)])]
+    return [one for name in model.design.predictors if name != "x" for one in odds_ratios(model.design, name, [(0, 1)])]
 
 
 def assert_agree(first, second):
@@ -55,16 +55,15 @@ def assert_agree(first, second):
 def test_refits_agree_with_the_exact_sampler(study, monkeypatch, change):
     model = model_of(study)
     moved = np.where(np.arange(len(model.trials)) % 40 + model.values["group"], model.events, 0)
-    variant = {
-        "nothing": Variant(),
-        "prior": Variant(prior_sd=np.where(model.design.involving("group"), 0.01, model.design.prior_sd)),
-        "events": Variant(events=moved),
-        "without": Variant(without=["x"]),
+    model = {
+        "nothing": model,
+        "prior": model.with_priors(replace(one, sd=0.01) if one.name == "group" else one for one in model.design.terms),
+        "events": model.varied(events=moved),
+        "without": model.without(["rare"]),
     }[change]
-    quick = refit(model, contrasts(model), np.random.default_rng(1), variant, per_chain=100)
+    quick = refit(model, contrasts(model), np.random.default_rng(1), per_chain=100)
     monkeypatch.setattr(shortcut, "FEWEST_ROWS", 10 * ROWS)
-    changed = variant.of(model)
-    exact = refit(changed, contrasts(changed), np.random.default_rng(2), Variant(variant.prior_sd), per_chain=100)
+    exact = refit(model, contrasts(model), np.random.default_rng(2), per_chain=100)
     assert all(one.subsample_error for one in quick) and not any(one.subsample_error for one in exact)
     assert_agree(quick, exact)
 
@@ -72,12 +71,12 @@ def test_refits_agree_with_the_exact_sampler(study, monkeypatch, change):
 def test_the_measured_error_is_that_of_the_two_log_likelihoods(study):
     model = model_of(study)
     blind = subsample.Subsample(*subsample.systematic(np.full(len(model.trials), 0.01)))
-    stand_in = subsample.StandIn.at(model.data, blind, model.mode.beta)
+    partial = subsample.SubsampledLikelihood.at(model.data, blind, model.mode.beta)
     root = covariance_root(model.mode.information + np.diag(model.design.prior_sd**-2))
     points = model.mode.beta[:, None] + root @ np.random.default_rng(0).normal(size=(len(root), 40))
-    true, own = (Binomial.log_likelihood(data, data.X @ points) for data in (model.data, stand_in.data))
-    tilt = stand_in.tilt.slope @ points - (points * (stand_in.tilt.curvature @ points)).sum(axis=0) / 2
-    assert stand_in.error(points) == pytest.approx(np.std(true - own - tilt), rel=1e-3)
+    true, own = (Binomial.log_likelihood(data, data.X @ points) for data in (model.data, partial.data))
+    tilt = partial.quadratic.slope @ points - (points * (partial.quadratic.curvature @ points)).sum(axis=0) / 2
+    assert partial.error(points) == pytest.approx(np.std(true - own - tilt), rel=1e-3)
 
 
 def test_a_subsample_that_misses_a_rare_group_is_thrown_away(study, monkeypatch):

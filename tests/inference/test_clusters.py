@@ -10,7 +10,7 @@ from analysis.inference.likelihood import Binomial
 from analysis.inference.lone import draw_sums, integrated
 
 
-def sampler_for(events, trials, seed=1, near=None):
+def sampler_for(events, trials, seed=1):
     """Two groups in each cluster; `events` is shaped (cluster, group)."""
     count = len(events)
     group, cluster = np.tile([0, 1], count), np.repeat(np.arange(count), 2)
@@ -19,7 +19,7 @@ def sampler_for(events, trials, seed=1, near=None):
     )
     clusters = Clusters(cluster, count, np.array([0, 1, 1]))
     effects = clusters.effects([np.zeros_like(group), 1 + group])
-    return ClusterSampler(data, effects, clusters, np.array([1.5, 1, 1]), np.random.default_rng(seed), near)
+    return ClusterSampler(data, effects, clusters, np.array([1.5, 1, 1]), np.random.default_rng(seed))
 
 
 def agree(draws, truth, weights):
@@ -70,14 +70,6 @@ def assert_means(drawn, truths):
 def test_huge_clusters_agree_with_the_normal_model_of_their_logits(trials):
     events = np.round(trials * special.expit([[-1.0, -0.2], [-0.4, 0.1], [-1.3, -0.1], [0.2, 0.9]]))
     assert_means(sampler_for(events, trials).draw(500), normal_model(events, trials))
-
-
-@pytest.mark.parametrize("guess", [(0.9, 0.4), (0.05, 0.05), (3, 2), (0.1, 1.5), (0.03, 1.5)], ids=str)
-def test_the_shortest_refit_is_right_however_wrong_the_sds_that_it_starts_from(guess):
-    rng = np.random.default_rng(4)
-    events = np.round(10**5 * special.expit(rng.normal(0, 0.9, (16, 1)) + rng.normal([0, 0.5], 0.4, (16, 2))))
-    near = np.reshape(guess, (2, 1, 1)) * rng.lognormal(0, 0.1, (2, 64, 8))
-    assert_means(sampler_for(events, 10**5, near=near).draw(8), normal_model(events, 10**5))
 
 
 @pytest.mark.parametrize("sd", [0.01, 0.7, 2.5, 6.0])

@@ -8,7 +8,7 @@ from scipy import sparse, special, stats
 
 from analysis.inference.batch import BatchLikelihood
 from analysis.inference.clusters import Clusters, Target, joint_columns
-from analysis.inference.coordinates import Coordinates, StandIn
+from analysis.inference.coordinates import Coordinates, GaussianApproximation
 from analysis.inference.hamiltonian import squares
 from analysis.inference.likelihood import Binomial
 from analysis.inference.products import MostlySparse
@@ -33,18 +33,20 @@ def target_of(rng, scales):
 @pytest.mark.parametrize("kind", SCALES)
 @given(st.integers(0, 10_000))
 @settings(max_examples=5)
-def test_the_density_is_the_true_one_times_the_jacobian_whatever_the_stand_in(kind, seed):
+def test_the_density_is_the_true_one_times_the_jacobian_whatever_the_approximation(kind, seed):
     rng = np.random.default_rng(seed)
     target = target_of(rng, SCALES[kind])
     joint = target.data.with_matrix(joint_columns(target.data.X, target.effects))
     size, sds = joint.X.shape[1], max(SCALES[kind]) + 1
     likelihood = BatchLikelihood(joint, np.zeros(size), single=False)
-    stand_in = StandIn(target, rng.normal(size=(size, 5)), rng.uniform(0.1, 2, (sds, 5)), single=False)
+    approximation = GaussianApproximation(
+        target, rng.normal(size=(size, 5)), rng.uniform(0.1, 2, (sds, 5)), single=False
+    )
     gaps = []
     for w, sigma in zip(rng.normal(size=(4, size, 1)), rng.uniform(0.05, 3, (4, sds, 1)), strict=True):
         # The first chain is at w, and each other a small step from it along one axis.
         points = w + 1e-6 * np.c_[np.zeros(size), np.eye(size)]
-        coordinates = Coordinates(stand_in, likelihood, np.repeat(sigma, size + 1, axis=1))
+        coordinates = Coordinates(approximation, likelihood, np.repeat(sigma, size + 1, axis=1))
         (values, gradients), theta = coordinates(points, True, True), np.vstack(coordinates.parameters(points))
         assert gradients[:, 0] == pytest.approx((values[1:] - values[0]) / 1e-6, abs=1e-3)
         prior_sd = np.r_[np.diag(target.precision) ** -0.5, target.clusters.effect_sd(sigma[:, 0])]

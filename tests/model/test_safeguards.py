@@ -13,7 +13,7 @@ from support import SIMULATED_VARIABLES, counted, csv_text, model_of, simulated,
 from analysis.model import weighted
 from analysis.model.encoders import Curve
 from analysis.model.guarded import guard
-from analysis.model.inflation import offset_inflation
+from analysis.model.inflation import inflation
 from analysis.model.priors import added_term
 from analysis.model.working import fit_working_models, score_tests
 
@@ -41,7 +41,7 @@ def additions(kind, folder):
         ("idle_interaction", "curve", ["age"]),
         ("between_clusters", "cluster_mean", ["group"]),
         ("harsh_and_serious", "cluster_mean", ["serious"]),
-        ("varying_slope", "cluster_gap", ["decade"]),
+        ("varying_slope", "cluster_level", ["decade"]),
     ],
 )
 def test_each_kind_of_fault_gets_its_own_mend(tmp_path, kind, change, variables):
@@ -73,7 +73,7 @@ def test_the_score_test_equals_statsmodels(tmp_path):
     prior, age = (model.design.predictors[name] for name in ("prior", "age"))
     curve = Curve.of("age", model.values["age"], model.trials)
     offers = [(added_term(prior, age),), (added_term(curve),)]
-    found = score_tests(model, fit_working_models(model, "group"), offers)
+    found = score_tests(model, "group", fit_working_models(model, "group"), offers)
 
     frame = pd.DataFrame(rows[1:], columns=rows[0]).assign(one=1, group=lambda cases: (cases.group == "A") * 1)
     extras = [(frame.prior * frame.age).to_numpy()[:, None], curve.columns({"age": age.in_steps(frame.age.to_numpy())})]
@@ -83,7 +83,7 @@ def test_the_score_test_equals_statsmodels(tmp_path):
         theirs = sm.GLM(frame[response], frame[columns], sm.families.Binomial()).fit()
         for statistics, extra in zip(found, extras, strict=True):
             truth = float(np.squeeze(theirs.score_test(exog_extra=extra, observed=False)[0]))
-            assert statistics[which] == pytest.approx((truth, extra.shape[1]), rel=2e-3, abs=2e-3)
+            assert statistics[which][:2] == pytest.approx((truth, extra.shape[1]), rel=2e-3, abs=2e-3)
 
 
 def test_a_curve_spans_the_natural_cubic_splines_on_its_knots():
@@ -115,10 +115,10 @@ def test_the_roundest_number_lies_in_its_range(low, width):
     assert low < weighted.roundest(low, low + width) <= low + width + 1e-6 * width + 1e-9 * abs(low)
 
 
-@pytest.mark.parametrize(("each", "tightened"), [(8, True), (12, False)])
-def test_the_focus_gets_a_tighter_prior_where_a_control_has_under_twenty_cases_a_level(tmp_path, each, tightened):
-    """A case's leverage is then about one over its level's cases, and the inflation twice that."""
+@pytest.mark.parametrize(("each", "deflated"), [(8, True), (12, False)])
+def test_the_odds_ratio_is_deflated_where_a_control_has_under_twenty_cases_a_level(tmp_path, each, deflated):
+    """A case's leverage is then about one over its level's cases."""
     cells = {(group, f"judge {judge}"): (each // 2, each) for group in "AB" for judge in range(60)}
     variables = {"group": "category", "judge": "category"}
     model = model_of(write_study(tmp_path, counted(cells, variables), variables, main={"focus": "group"}))
-    assert [one.kind for one in offset_inflation(model, "group")[1]] == ["tighter_prior"] * tightened
+    assert [one.kind for one in inflation(model, "group")] == ["deflated_odds"] * deflated

@@ -28,7 +28,7 @@ def headline(document):
 def test_the_same_inputs_give_the_same_strict_json_in_any_folder(tmp_path):
     first, second = (run("fit", study(tmp_path / name), "--json", "-").stdout for name in "ab")
     assert first == second
-    assert json.loads(first, parse_constant=pytest.fail)["format"] == 2
+    assert json.loads(first, parse_constant=pytest.fail)["format"] == 3
     assert str(tmp_path) not in first
 
 
@@ -60,18 +60,39 @@ def test_an_honest_clustered_study_from_another_seed_verifies(tmp_path):
     assert compare(*runs).passed, compare(*runs).lines
 
 
-@pytest.mark.parametrize(("stretch", "shift", "passes"), [(1.15, 0, True), (1, 0.3, False), (3, 0, False)])
-def test_the_weakest_refit_may_be_another_clusters_only_if_it_is_as_weak(tmp_path, stretch, shift, passes):
-    """Stretching a ratio's logarithm leaves it as many of its own SDs from no effect."""
-    cells = {("A", court): (60 + 10 * court, 200) for court in range(5)} | {("B", c): (25, 200) for c in range(5)}
-    results = fit(tmp_path, counted(cells, ["group", "court"]), main={"focus": "group", "cluster": "court"})
+@pytest.mark.parametrize("field", ["p_value", "certainty", "imputed", "weakest"])
+def test_a_small_edit_to_a_finding_of_the_jackknife_fails_even_from_another_machine(tmp_path, field):
+    cells = {
+        (level, court, court % 2): (events + court, 200)
+        for court in range(6)
+        for level, events in [("A", 60), ("B", 45)]
+    }
+    cases = counted(cells | {("A", 1, ""): (5, 20)}, ["group", "court", "odd"])
+    results = fit(tmp_path, cases, {"group": "category", "odd": "binary"}, main={"focus": "group", "cluster": "court"})
     document = json.loads(json.dumps(results.document))
     document["provenance"]["platform"] = "another"
-    weakest = document["details"]["main"]["findings"][0]["clusters_left_out"]["weakest"]
-    weakest |= {name: weakest[name] ** stretch * (1 + shift) for name in ("lower", "estimate", "upper")}
+    found = document["details"]["main"]["findings"][0]
+    holder, name = {
+        "p_value": (found, "p_value"),
+        "certainty": (found["checks"]["posterior"], "certainty"),
+        "imputed": (found["checks"]["imputed"], "p"),
+        "weakest": (found["clusters_left_out"]["weakest"], "lower"),
+    }[field]
+    holder[name] *= 0.999
     (tmp_path / "edited.json").write_text(json.dumps(document))
     verdict = compare(analysis.load(tmp_path / "edited.json"), results)
-    assert (verdict.passed, "clusters_left_out.weakest" in " ".join(verdict.lines)) == (passes, True)
+    assert not verdict.passed and f".{name}: " in " ".join(verdict.lines)
+
+
+def test_what_the_provenance_says_besides_the_inputs_is_named_where_it_differs(tmp_path):
+    document = json.loads(saved(path := study(tmp_path), tmp_path).read_text())
+    document["provenance"] |= {
+        "command": "skeptic render other.yml",
+        "study": {"file": "study.yml", "sha256": "0" * 64},
+    }
+    (tmp_path / "results.json").write_text(json.dumps(document))
+    output = run("verify", path, tmp_path / "results.json").stdout
+    assert all(part in output for part in ("are not verified", "provenance.command: ", "provenance.study.sha256: "))
 
 
 EDITS = {
@@ -132,7 +153,7 @@ def test_diff_tells_chance_from_change(tmp_path):
     [
         ("{", "not valid JSON"),
         ("[]", "not a results file"),
-        ('{"format": 3}', "Upgrade"),
+        ('{"format": 4}', "Upgrade"),
         ('{"format": NaN}', "strict"),
     ],
 )

@@ -28,6 +28,11 @@ def test_results_of_format_1_render_and_say_so(tmp_path):
     assert "made before the safeguards existed" in (site / "index.html").read_text("utf-8")
 
 
+def test_results_of_format_2_render_and_say_so(tmp_path):
+    site = analysis.render(ROOT / "tests/results/format-2/clustered/results.json", tmp_path / "out", "html")
+    assert any("made by an earlier release" in page.read_text("utf-8") for page in site.rglob("methods.html"))
+
+
 def test_results_that_lack_a_record_are_the_users_error(tmp_path, florida):
     records = [one for one in florida.document["estimates"] if one["quantity"] != "risk_ratio"]
     (tmp_path / "edited.json").write_text(json.dumps(florida.document | {"estimates": records}))

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from analysis.findings.challenges.subject import Hearing
-from analysis.fits.sampling import Variant, side_by_side
+from analysis.findings.challenges.subject import Analysis, FocusFindings
+from analysis.fits.fit import refit_each
 from analysis.model.encoders import Number
 from analysis.model.model import Model
 from analysis.progress import log
@@ -14,8 +14,8 @@ from analysis.results.schema.estimates import Figures
 Fitted = tuple[Choice, str | None, Model, list[Figures | None]]
 
 
-def answers(hearing: Hearing) -> list[ModelsAnswer]:
-    fitted = list(_distinct_models(hearing))
+def answers(findings: FocusFindings) -> list[ModelsAnswer]:
+    fitted = list(_distinct_models(findings))
     return [
         ModelsAnswer.of(
             [
@@ -25,60 +25,49 @@ def answers(hearing: Hearing) -> list[ModelsAnswer]:
             ],
             subject.finding.sign,
         )
-        for index, subject in enumerate(hearing.subjects)
+        for index, subject in enumerate(findings.subjects)
     ]
 
 
-def _identity(stated: Model, focus: str, dropped: Collection[str] = ()) -> object:
-    """Two models are one if they have the same stated terms and cases, whatever their priors."""
+def _identity(analysis: Analysis, dropped: Collection[str] = ()) -> object:
+    """Two models are one if they have the same stated terms, cases and clusters, whatever their priors."""
+    stated = analysis.stated
     terms = frozenset(frozenset(term.variables) for term in stated.design.without(dropped).terms)
-
-    def totals() -> str:
-        if not stated.design.predictors[focus].levels:
-            return str([stated.trials.sum(), stated.events.sum()])
-        return str([sorted(counts.tolist()) for counts in stated.tally(focus)])
-
-    return terms, stated.remembered(("totals", focus), totals), stated.clusters and stated.clusters.count
+    return terms, analysis.cases, stated.clusters and stated.clusters.count
 
 
-def _distinct_models(hearing: Hearing) -> Iterator[Fitted]:
-    fit, focus = hearing.fit, hearing.fit.focus
-    stated = hearing.analyses[fit.analysis][0]
-    differences = [subject.comparison.difference(fit.guarded.typical) for subject in hearing.subjects]
-    yield Choice.FINDING, None, fit.model, [fit.reported(difference) for difference in differences]
-    if fit.guarded.additions and _same_rise(fit.model, stated.model, focus):
-        yield Choice.STATED, None, stated.model, [stated[difference] for difference in differences]
+def _distinct_models(findings: FocusFindings) -> Iterator[Fitted]:
+    fit, focus = findings.fit, findings.fit.focus
+    own, differences = findings.analyses[fit.analysis], [one.difference() for one in fit.comparisons]
+    yield Choice.FINDING, None, fit.model, [findings.judged[difference] for difference in differences]
+    if fit.guarded.additions and _same_rise(fit.model, own.stated, focus):
+        yield Choice.STATED, None, own.stated, [fit.stated[difference] for difference in differences]
 
     controls = [name for name in fit.model.design.predictors if name != focus]
     reductions = [(Choice.NO_CONTROLS, None, controls), *((Choice.WITHOUT, name, [name]) for name in controls)]
-    seen = {_identity(stated.model, focus)}
+    seen = {_identity(own)}
     distinct = []
     for reduction in reductions:
-        if (identity := _identity(stated.model, focus, reduction[2])) not in seen:
+        if (identity := _identity(own, reduction[2])) not in seen:
             seen.add(identity)
             distinct.append(reduction)
 
     def reduced(reduction: tuple[Choice, str | None, list[str]]) -> Fitted:
         kind, name, dropped = reduction
         log.info("%s: refitting without %s", fit.analysis, name or "controls")
-        rng = fit.stream("without", *sorted(dropped))
-        return kind, name, fit.model, [*fit.refits(differences)(rng, Variant(without=dropped))]
+        return kind, name, fit.model, [*fit.refit(fit.model.without(dropped), differences, "without", *sorted(dropped))]
 
-    yield from side_by_side(fit.model, reduced, distinct)
+    yield from refit_each(fit.model, reduced, distinct)
 
-    for name, (their_stated, their_fit) in hearing.analyses.items():
-        theirs = their_fit.posterior if their_fit else their_stated
-        if focus in theirs.model.design.predictors and _same_rise(fit.model, theirs.model, focus):
-            if (identity := _identity(their_stated.model, focus)) in seen:
-                continue
-            seen.add(identity)
-            typical = fit.guarded.typical and theirs.model.clusters is not None
-            shared = (subject.comparison.within(theirs.model) for subject in hearing.subjects)
+    for name, other in findings.analyses.items():
+        if _identity(other) not in seen and _same_rise(fit.model, other.fit.model, focus):
+            seen.add(_identity(other))
+            shared = (comparison.within(other.fit.model) for comparison in fit.comparisons)
             yield (
                 Choice.ANALYSIS,
                 name,
-                theirs.model,
-                [theirs[one.difference(typical)] if one else None for one in shared],
+                other.stated,
+                [other.figures(one.difference()) if one else None for one in shared],
             )
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from analysis import policy
-from analysis.findings.challenges.subject import Hearing, sign_of
+from analysis.findings.challenges.subject import FocusFindings, sign_of
 from analysis.findings.comparisons import Comparison
 from analysis.inference.likelihood import Array
 from analysis.model import weighted
@@ -15,10 +15,10 @@ from analysis.results.schema.estimates import Figures
 from analysis.results.schema.kinds import Kind
 
 
-def answers(hearing: Hearing) -> list[OmittedAnswer]:
-    fit, found = hearing.fit, []
-    for subject in hearing.subjects:
-        ratio = fit.reported(subject.comparison.ratio(fit.guarded.typical))
+def answers(findings: FocusFindings) -> list[OmittedAnswer]:
+    fit, found = findings.fit, []
+    for subject in findings.subjects:
+        ratio = findings.judged[subject.comparison.ratio()]
         ratio = ratio if sign_of(ratio) > 0 else ratio.mirrored()
         covariates = covariate_strengths(fit.model, subject.comparison)
         found.append(OmittedAnswer(ratio=ratio, e_value=e_values(ratio), covariates=covariates))
@@ -36,7 +36,7 @@ def e_values(ratio: Figures) -> Figures:
     for name in ("estimate", "lower"):
         point, error = getattr(ratio, name), ratio.error_of(name)
         values[name], errors[name] = e_value(point), (e_value(point + 2 * error) - e_value(point - 2 * error)) / 4
-    return Figures(quantity=Kind.E_VALUE, **values, mcse=errors)
+    return Figures(quantity=Kind.E_VALUE, **values, mcse=errors if ratio.mcse else None)
 
 
 def covariate_strengths(model: Model, comparison: Comparison) -> list[Covariate]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from analysis import policy
-from analysis.findings.challenges.fit import risk_bands
+from analysis.findings.challenges.model_fit import risk_bands
 from analysis.findings.guarded import GuardedFit
 from analysis.inference.likelihood import Binomial, find_mode
 from analysis.model.working import controls_of

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.findings.challenges.subject import Hearing, Margin, Subject, sign_of
+from analysis.findings.challenges.subject import FocusFindings, Margin, Subject, sign_of
 from analysis.findings.guarded import GuardedFit
+from analysis.fits.fit import refit_each
 from analysis.fits.quantities import Quantity
-from analysis.fits.sampling import Refits, Variant, affordable_length, side_by_side
 from analysis.inference.interpolation import monotone_cubic
-from analysis.inference.likelihood import Array
 from analysis.model.design import Design, Term
 from analysis.progress import log
 from analysis.results.schema.challenges import PriorAnswer, PriorCurve, PriorPoint
@@ -24,15 +23,16 @@ _FEWEST_HALVINGS, _MOST_HALVINGS = 4, 24
 _MOST_CONDITIONAL = 40
 _MOST_THOROUGH = 6
 _WANTED_ERROR = 0.03  # of a tipping point, relative to it
+_INTERPOLATION_ERROR = 0.005  # in rungs
 
 
-def tighter_priors(design: Design, focus: tuple[str, ...]) -> Array:
+def tighter_priors(design: Design, focus: tuple[str, ...]) -> list[Term]:
     """What the safeguards widened or added belongs to no group, and stays as it is."""
 
     def tighter(term: Term) -> float:
         return min(term.sd, TIGHTER_FOCUS if term.name in focus else TIGHTER.get(term.group or "", term.sd))
 
-    return design.by_column(map(tighter, design.terms))
+    return [replace(term, sd=tighter(term)) for term in design.terms]
 
 
 def _conditional(design: Design, subject: Subject) -> list[Quantity]:
@@ -40,11 +40,11 @@ def _conditional(design: Design, subject: Subject) -> list[Quantity]:
     return [one for one in subject.comparison.odds_ratios(design) if one.at.keys() - {one.term}]
 
 
-def answers(hearing: Hearing) -> list[PriorAnswer]:
-    fit, design = hearing.fit, hearing.fit.model.design
+def answers(findings: FocusFindings) -> list[PriorAnswer]:
+    fit, design = findings.fit, findings.fit.model.design
     log.info("%s: refitting under other priors", fit.analysis)
-    entries = [(subject, subject.contrast) for subject in hearing.subjects]
-    entries += [(subject, one) for subject in hearing.subjects for one in _conditional(design, subject)][
+    entries = [(subject, subject.contrast) for subject in findings.subjects]
+    entries += [(subject, one) for subject in findings.subjects for one in _conditional(design, subject)][
         :_MOST_CONDITIONAL
     ]
     contrasts = [contrast for _, contrast in entries]
@@ -53,9 +53,9 @@ def answers(hearing: Hearing) -> list[PriorAnswer]:
         subject.finding.established or (one is not subject.contrast and subject.finding.varies)
         for subject, one in entries
     ]
-    tight = fit.refits(contrasts)(fit.stream("tighter"), Variant(tighter_priors(design, fit.model.focus)))
+    tight = fit.refit(fit.model.with_priors(tighter_priors(design, fit.model.focus)), contrasts, "tighter")
     stated = next(term.sd for term in design.terms if term.variables == (fit.focus,))
-    ladder = _Ladder(fit, contrasts)
+    ladder = _Ladder(fit, contrasts, [findings.judged[contrast] for contrast in contrasts])
     ladder.descend([index for index, wanted in enumerate(defended) if wanted])
 
     def curve(index: int) -> PriorCurve:
@@ -67,39 +67,33 @@ def answers(hearing: Hearing) -> list[PriorAnswer]:
             curve=[PriorPoint(prior_sd=stated * 2**r, figures=ladder.fits[r][index]) for r in sorted(ladder.fits)],
             tighter=tight[index],
             tipping_point=ladder.tipping_point(index, stated, defended[index]),
-            contrast_sd_per_unit=np.linalg.norm(row * design.prior_sd) / stated,
+            contrast_sd_per_unit=np.linalg.norm(row * design.prior_sd) / stated / fit.guarded.inflation,
         )
 
     found = []
-    for subject in hearing.subjects:
+    for subject in findings.subjects:
         own, *conditional = (curve(index) for index, entry in enumerate(entries) if entry[0] is subject)
         found.append(PriorAnswer(own=own, conditional=conditional))
     return found
 
 
 class _Ladder:
-    """Full refits with the focus's prior SDs multiplied by 2 to the power of each rung."""
+    """Refits with the focus's prior SDs multiplied by 2 to the power of each rung."""
 
-    def __init__(self, fit: GuardedFit, contrasts: list[Quantity]):
-        self._fit = fit
-        self.fits: dict[float, list[Figures]] = {0: [fit.posterior[contrast] for contrast in contrasts]}
-        self._refits: dict[float, Refits] = {0: fit.refits(contrasts)}
+    def __init__(self, fit: GuardedFit, contrasts: list[Quantity], as_fitted: list[Figures]):
+        self._fit, self._contrasts = fit, contrasts
+        self.fits: dict[float, list[Figures]] = {0: as_fitted}
         self._thorough: set[float] = {0}
-        self._can_lengthen = affordable_length(fit.model, thorough=True) > affordable_length(fit.model)
 
     def _refit_at(self, *rungs: float, thorough: bool = False) -> None:
-        model, done = self._fit.model, self._thorough if thorough else self.fits
+        fit, done = self._fit, self._thorough if thorough else self.fits
         wanted = [rung for rung in rungs if rung not in done]
 
-        # Each rung warms up from the nearest that has been fitted.
-        self._refits |= {rung: replace(self._refits[min(self.fits, key=lambda r: abs(r - rung))]) for rung in wanted}
-
         def at_rung(rung: float) -> list[Figures]:
-            prior_sd = model.design.prior_sd * np.where(model.design.involving(self._fit.focus), 2.0**rung, 1)
-            rng, length = self._fit.stream("prior", f"{rung:g}"), affordable_length(model, thorough)
-            return self._refits[rung](rng, Variant(prior_sd), length)
+            rng = fit.stream("prior", f"{rung:g}")
+            return fit.posterior.with_prior_scaled(fit.focus, 2.0**rung, self._contrasts, rng, thorough)
 
-        self.fits.update(zip(wanted, side_by_side(model, at_rung, wanted), strict=True))
+        self.fits.update(zip(wanted, refit_each(fit.model, at_rung, wanted), strict=True))
         if thorough:
             self._thorough.update(wanted)
 
@@ -124,7 +118,7 @@ class _Ladder:
                 crossing = self._crossing(index) or crossing
                 point = self.tipping_point(index, 1)
                 rough = point.error_of("estimate") > _WANTED_ERROR * (point.estimate or 0)
-                if rough and self._can_lengthen and len(self._thorough) < _MOST_THOROUGH:
+                if rough and len(self._thorough) < _MOST_THOROUGH:
                     self._refit_at(crossing, crossing + 0.5, thorough=True)
 
     def tipping_point(self, index: int, stated: float, defended: bool = True) -> Figures:
@@ -142,5 +136,5 @@ class _Ladder:
         wide = max(low - 0.5, rungs[0]), min(high + 0.5, rungs[-1])
         slope = min(float(np.diff(curve(span))[0]) / (span[1] - span[0]) for span in ((low, high), wide))
         error = max(self._margin(index, rung).error for rung in (low, high)) / max(slope, 0.02)
-        mcse = {"estimate": sd * math.log(2) * math.hypot(error, 0.005)}
-        return Figures(quantity=Kind.TIPPING_POINT, estimate=sd, mcse=mcse)
+        errors = {"estimate": sd * math.log(2) * math.hypot(error, _INTERPOLATION_ERROR)}
+        return Figures(quantity=Kind.TIPPING_POINT, estimate=sd, **{"mcse" if error else "error": errors})

@@ -5,18 +5,17 @@ confirmed by a full refit.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.findings.challenges.subject import Hearing, Margin, Subject
+from analysis.findings.challenges.subject import FocusFindings, Margin, Subject
 from analysis.findings.guarded import GuardedFit
-from analysis.fits.normal import Normal
-from analysis.fits.posterior import Posterior
 from analysis.fits.quantities import Quantity
-from analysis.fits.sampling import Variant
+from analysis.fits.rates import Rates
 from analysis.fits.summaries import Z_95
-from analysis.inference.likelihood import NEWTON_STEPS, Array
+from analysis.inference.likelihood import NEWTON_STEPS, Array, find_mode, solve_positive
+from analysis.model.model import Model
 from analysis.progress import log
 from analysis.results.schema.challenges import RecodingAnswer
 from analysis.results.schema.estimates import Figures, Reason
@@ -35,8 +34,8 @@ _OVERSHOOT = 0.05
 _RESOLUTION, _ROUNDING_ERROR = 0.01, 0.3
 
 
-def answers(hearing: Hearing) -> list[RecodingAnswer]:
-    return [_answer(hearing.fit, subject) for subject in hearing.subjects]
+def answers(findings: FocusFindings) -> list[RecodingAnswer]:
+    return [_answer(findings.fit, subject) for subject in findings.subjects]
 
 
 def _answer(fit: GuardedFit, subject: Subject) -> RecodingAnswer:
@@ -47,24 +46,25 @@ def _answer(fit: GuardedFit, subject: Subject) -> RecodingAnswer:
         reason = Reason.NO_FINDING if start.holds else Reason.NOTHING_TO_RECODE
         return RecodingAnswer(outcomes=Figures(quantity=Kind.RECODED_CASES, estimate=0).because(reason), refit=None)
     log.info("%s: searching for influential cases", fit.analysis)
-    path, bracket, count = _Path(fit.posterior, contrast, sign), _Bracket(sign), 0
-    refits = fit.refits([contrast])
+    path, bracket, count = _Path(fit.model, contrast, sign, start.value), _Bracket(sign), 0
     for attempt in range(_MOST_ROUNDS):
         # Each refit shows how far off the approximation is there, and the next guess allows for it.
         target = path.margin_at(count) - margin.value - _OVERSHOOT
         count = bracket.next_count(path, target, guided=attempt < _GUIDED_REFITS)
         if bracket.closed or count <= bracket.too_few:
             break
-        rng = fit.stream(*subject.comparison.names, "recoded", str(count))
-        (figures,) = refits(rng, Variant(events=path.events_after(count)))
+        recoded = fit.model.varied(events=path.events_after(count))
+        (figures,) = fit.refit(recoded, [contrast], *subject.comparison.names, "recoded", str(count))
         margin = Margin.of(figures, sign)
         bracket.narrow(count, figures)
     if bracket.refit is None:
         return RecodingAnswer(outcomes=none.because(Reason.NO_RECODING_FOUND), refit=None)
     fall_per_case = (start.value + 2 * _OVERSHOOT) / bracket.enough
     from_draws = Margin.of(bracket.refit, sign).error / fall_per_case
-    error = math.hypot(from_draws, max(_ROUNDING_ERROR, _RESOLUTION * bracket.enough))
-    outcomes = Figures(quantity=Kind.RECODED_CASES, estimate=bracket.enough, mcse={"estimate": error})
+    errors = {"estimate": math.hypot(from_draws, max(_ROUNDING_ERROR, _RESOLUTION * bracket.enough))}
+    outcomes = Figures(
+        quantity=Kind.RECODED_CASES, estimate=bracket.enough, **{"mcse" if from_draws else "error": errors}
+    )
     return RecodingAnswer(outcomes=outcomes, refit=bracket.refit)
 
 
@@ -104,9 +104,10 @@ class _Bracket:
 class _Path:
     """Outcomes in the order that does a contrast the most harm, found greedily and lengthened as needed."""
 
-    def __init__(self, posterior: Posterior, contrast: Quantity, sign: int):
-        self._model, self._contrast, self._sign = posterior.model, contrast, sign
-        self._cluster_sds, self._mode = posterior.median_cluster_sds, posterior.mean
+    def __init__(self, model: Model, contrast: Quantity, sign: int, margin: float):
+        """`margin` is the finding's own, to which the model's SD is stretched if it is too small."""
+        self._model, self._contrast, self._sign = model, contrast, sign
+        self._mode, self._stretch = model.mode.beta, 1.0
         self._events = self._model.events.copy()
         # The cases of each row that could still lose the event, and those that could still gain it.
         self._spare = np.stack([self._model.events, self._model.trials - self._model.events])
@@ -114,22 +115,32 @@ class _Path:
         self._counts: list[int] = []
         self._margins: list[float] = []
         self._survey(0)
+        self._stretch = max(1.0, (self._margins[0] + Z_95) / (max(margin, 0) + Z_95))
+        self._margins[0] = (self._margins[0] + Z_95) / self._stretch - Z_95
 
     def _survey(self, count: int) -> None:
         """Note the margin with this many recoded, and the harm of one more event in each row."""
         steps = 1 if len(self._events) > _ALL_BUT_QUADRATIC else NEWTON_STEPS
-        normal = Normal.of(self._model, self._cluster_sds, self._mode, self._events, steps=steps)
-        (value, gradient), X = normal.linearised(self._contrast), self._model.joint_data.X
-        response = normal.times_covariance(gradient)
-        self._mode, self._sd = normal.mode, math.sqrt(gradient @ response)
-        eta, influence = X @ normal.mode, X @ response
-        weights = self._model.joint_data.residuals_and_weights(eta)[1]
+        model, contrast = self._model, self._contrast
+        data, precision = replace(model.data, events=self._events), np.diag(model.design.prior_sd**-2)
+        mode, X = find_mode(data, precision, self._mode, 0.01, steps), data.X
+        if contrast.row is None:
+            value, gradient = contrast.linearised(*Rates.of(model, contrast.term).with_gradients(mode.beta))
+        else:
+            value, gradient = float(contrast.row @ mode.beta), contrast.row
+        curvature = mode.information + precision
+        response = solve_positive(curvature, gradient)
+        self._mode, self._sd = mode.beta, math.sqrt(gradient @ response)
+        eta, influence = X @ mode.beta, X @ response
+        weights = data.residuals_and_weights(eta)[1]
         # Moving the mode changes each row's weight at the rate −tanh(η / 2), and so the information.
-        widening = X @ normal.times_covariance(X.T @ (weights * np.tanh(eta / 2) * influence**2)) / (2 * self._sd)
+        widening = X @ solve_positive(curvature, X.T @ (weights * np.tanh(eta / 2) * influence**2)) / (2 * self._sd)
         # Widening the interval does harm too. Near separation its slope misleads, so it only reorders the cases.
-        self._harm = -self._sign * influence + np.clip(Z_95 * widening, -np.abs(influence) / 2, np.abs(influence) / 2)
+        harm = -self._sign * influence + np.clip(Z_95 * widening, -np.abs(influence) / 2, np.abs(influence) / 2)
+        # Rounded, so that rows which tie come in one order on every machine.
+        self._harm = np.round(harm / np.abs(harm).max(), 9) * np.abs(harm).max()
         self._counts.append(count)
-        self._margins.append(self._sign * value / self._sd - Z_95)
+        self._margins.append(self._sign * value / (self._stretch * self._sd) - Z_95)
 
     def _lengthen(self) -> bool:
         harm = self._harm
@@ -139,7 +150,7 @@ class _Path:
         if not len(order) or len(self._counts) > _MOST_ROUNDS:
             return False
         stride = _LONG_STRIDE if len(self._events) > _ALL_BUT_QUADRATIC else _STRIDE
-        wanted, each = self._sd * max(stride * self._margins[-1], _LEAST_STRIDE), np.abs(harm[order])
+        wanted, each = self._stretch * self._sd * max(stride * self._margins[-1], _LEAST_STRIDE), np.abs(harm[order])
         # Only the rows that could be reached are put in order.
         falling = np.sort(each)[::-1]
         order = order[each >= falling[: np.searchsorted(np.cumsum(falling), wanted) + 2][-1]]

@@ -1,15 +1,20 @@
 """What every challenge is given, and the one measure of whether a finding survives a refit."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from analysis.findings.comparisons import Comparison
 from analysis.findings.guarded import GuardedFit
-from analysis.fits.posterior import Posterior
+from analysis.findings.verdicts import Judged
+from analysis.fits.fit import Fit
 from analysis.fits.quantities import Quantity
 from analysis.fits.summaries import Z_95
+from analysis.model.model import Model
 from analysis.results.schema.estimates import Figures
 from analysis.results.schema.findings import Finding
+from analysis.results.schema.kinds import OutcomeKind
 
 
 @dataclass(frozen=True)
@@ -22,14 +27,32 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Hearing:
+class Analysis:
+    """One of the study's analyses that has the same outcome, and the focus among its variables."""
+
+    stated: Model
+    cases: bytes  # a digest of which cases it has
+    fit: Fit  # of its guarded model, if the focus is its own too
+    figures: Callable[[Quantity], Figures]  # as its own tables print them
+
+
+@dataclass(frozen=True)
+class FocusFindings:
     """The findings of one focus in one analysis."""
 
-    fit: GuardedFit
-    subjects: list[Subject]
+    judged: Judged
+    outcome: OutcomeKind
     other_levels: int  # the cases that a `keep` removed for their level of the focus
-    # Every analysis of the study, this one too: its stated model, and its guarded one if it has this focus.
-    analyses: dict[str, tuple[Posterior, GuardedFit | None]]
+    analyses: dict[str, Analysis]  # this one too
+
+    @property
+    def fit(self) -> GuardedFit:
+        return self.judged.fit
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        pairs = zip(self.fit.comparisons, self.judged.findings, strict=True)
+        return [Subject(comparison, finding, self.fit.contrast(comparison)) for comparison, finding in pairs]
 
 
 @dataclass(frozen=True)

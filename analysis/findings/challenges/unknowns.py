@@ -4,14 +4,15 @@ A case with the outcome goes to the group with the lower rate, and one without i
 unknown outcome gets the one that narrows the gap. Missing controls are imputed, so they are not bounded.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
-from analysis.findings.challenges.subject import Hearing, Margin, Subject, sign_of
+from analysis.findings.challenges.subject import FocusFindings, Margin, Subject, sign_of
 from analysis.findings.guarded import GuardedFit
-from analysis.fits.posterior import stream
+from analysis.fits.fit import stream
 from analysis.inference.counts import Group
 from analysis.inference.likelihood import Array
 from analysis.model import weighted
@@ -23,13 +24,13 @@ from analysis.results.schema.challenges import Placement, UnknownsAnswer
 from analysis.results.schema.estimates import Figures, Reason
 from analysis.results.schema.kinds import Kind
 
-_SEARCHES = 4
-# A search tries no share nearer than this part of the bracket to either of its ends.
-_INSET = 0.1
+_SEARCHES = 12
+# The search ends once the share is known to this, or a refit's margin is lost in its Monte Carlo error.
+_WANTED_ERROR = 0.003
 
 
-def answers(hearing: Hearing) -> list[UnknownsAnswer]:
-    return [_answer(hearing.fit, subject, hearing.other_levels) for subject in hearing.subjects]
+def answers(findings: FocusFindings) -> list[UnknownsAnswer]:
+    return [_answer(findings.fit, subject, findings.other_levels) for subject in findings.subjects]
 
 
 def _answer(fit: GuardedFit, subject: Subject, other_levels: int) -> UnknownsAnswer:
@@ -66,12 +67,15 @@ def _placed_adversely(model: Model, subject: Subject, rows: Rows, beta: Array) -
         return replace(rows, outcome=favoured.astype(int))
     first, second = comparison.sides
     levels = first, second if isinstance(second, int) else int(np.argmax(second))
-    (higher, lower), sides = levels[:: subject.finding.sign], comparison.members(values)[:: subject.finding.sign]
+    first_is_higher = subject.finding.direction == "higher"
+    higher, lower = levels if first_is_higher else reversed(levels)
+    in_first, in_second = comparison.members(values)
+    in_higher = in_first if first_is_higher else in_second
     # Where both are unknown, a likely event does most harm by not happening, and an unlikely one by happening.
     held = {name: np.where(missing(column), 0, column) for name, column in rows.values.items()}
     risk = expit(model.design.matrix(held | {CLUSTER: np.full(len(own), -1)}, len(own)) @ beta)
-    unlikely = risk < model.trials @ sides[0] / (model.trials @ (sides[0] | sides[1]))
-    in_lower = comparison.members(own)[:: subject.finding.sign][1]
+    unlikely = risk < model.trials @ in_higher / (model.trials @ (in_first | in_second))
+    in_lower = comparison.members(own)[1 if first_is_higher else 0]
     outcome = np.where(known, rows.outcome, np.where(missing(own), unlikely, in_lower))
     group = np.where(missing(own), np.where(outcome, lower, higher), own)
     return replace(rows, values=rows.values | {comparison.variable: group}, outcome=outcome)
@@ -82,29 +86,33 @@ def _placements(fit: GuardedFit, subject: Subject, unknown: Rows) -> list[Placem
     log.info("%s: placing the cases of unknown group or outcome", fit.analysis)
     base, sign, beta = fit.model, subject.finding.sign, fit.model.mode.beta
     # The imputed values do not depend on the seed, so that the refits differ between runs by Monte Carlo error alone.
-    rng, fixed = fit.stream(*subject.comparison.names, "unknowns"), stream(0, "imputed")
+    fixed = stream(0, "imputed")
     placed = HotDeck(fit.model, fit.focus, _placed_adversely(fit.model, subject, unknown, beta), beta, fixed).average()
     if (incomplete := fit.outside.imputable(fit.focus)).cases:
         filled = HotDeck(fit.model, fit.focus, incomplete, beta, fixed).average()
         base = base.with_rows(filled.values, filled.counts * filled.outcome, filled.counts)
 
-    refits = fit.refits([subject.contrast])
-
     def place(share: float) -> Placement:
         counts = share * placed.counts
         model = base.with_rows(placed.values, counts * placed.outcome, counts) if share else base
-        figures = fit.posterior[subject.contrast] if model is fit.model else refits(rng, cases=model)[0]
+        keys = *subject.comparison.names, "unknowns", str(share)
+        figures = (
+            fit.posterior[subject.contrast] if model is fit.model else fit.refit(model, [subject.contrast], *keys)[0]
+        )
         return Placement(share=share, figures=figures, holds=Margin.of(figures, sign).holds)
 
     found = [place(0), place(1)]
-    for _ in range(_SEARCHES):
+    for search in range(_SEARCHES):
         bracket = _bracket(found)
         if not bracket or any(abs(m.value) < m.error for m in (Margin.of(end.figures, sign) for end in bracket)):
             break
-        low, high = (end.share for end in bracket)
-        guess = np.clip(_crossing(*bracket, sign), low + _INSET * (high - low), high - _INSET * (high - low))
-        if not low < (share := float(f"{guess:.2g}")) < high:
+        (low, high), crossing = (end.share for end in bracket), _crossing(*bracket, sign)
+        if high - low <= 2 * _WANTED_ERROR:
             break
+        # A curved margin keeps a straight line's guesses all on one side, so every other one steps past it.
+        nearer, further = sorted((low, high), key=lambda end: abs(end - crossing))
+        past = math.copysign(max(abs(crossing - nearer), _WANTED_ERROR), further - crossing) * (search % 2)
+        share = round(float(np.clip(crossing + past, low + _WANTED_ERROR / 2, high - _WANTED_ERROR / 2)), 4)
         found = sorted([*found, place(share)], key=lambda placement: placement.share)
     return found
 
@@ -130,11 +138,11 @@ def _tipping_share(placements: list[Placement], sign: int) -> tuple[float | None
     if not (bracket := _bracket(placements)):
         return (0.0, 0.0) if placements and not placements[0].holds else (None, None)
     margins = [Margin.of(end.figures, sign) for end in bracket]
-    # The margin is not straight between them, which matters the more the further the nearer one is from zero.
-    error = max(margin.error for margin in margins) + min(abs(margin.value) for margin in margins) / 4
+    # The margin is not straight between them, so the crossing may be off by as much as the nearer one is from zero.
+    error = max(margin.error for margin in margins) + min(abs(margin.value) for margin in margins)
     # Noise in two near refits can mimic a steep slope, so the gentler of two slopes sets the error.
     per_sd = max(_shares_per_sd(*bracket, sign), _shares_per_sd(bracket[0], placements[-1], sign))
-    return _crossing(*bracket, sign), error * per_sd
+    return _crossing(*bracket, sign), max(error * per_sd, _WANTED_ERROR)
 
 
 def _raw_bounds(model: Model, subject: Subject, complete: Rows) -> tuple[Figures, Figures] | None:

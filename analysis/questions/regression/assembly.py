@@ -1,25 +1,29 @@
 """A regression study: each analysis's stated model, then its guarded ones, their findings and the challenges."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
+from analysis import policy
 from analysis.cases.clean.matching import described
 from analysis.cases.clean.selection import Cases, select_all
 from analysis.cases.clean.source import Files, load_source
-from analysis.findings.challenges import fit as fit_check
-from analysis.findings.challenges import overlap
-from analysis.findings.challenges.examine import cross_examine
-from analysis.findings.challenges.subject import Hearing, Subject
+from analysis.findings.challenges import model_fit, overlap
+from analysis.findings.challenges.examine import challenged
+from analysis.findings.challenges.subject import Analysis, FocusFindings
 from analysis.findings.comparisons import Comparison, by_falling_rate, comparisons
 from analysis.findings.guarded import GuardedFit, guarded_quantities
-from analysis.findings.verdicts import judge
-from analysis.fits.posterior import Posterior
+from analysis.findings.verdicts import Judged, judge
+from analysis.fits.fit import Fit, stream
+from analysis.fits.jackknife import JackknifeFit
 from analysis.fits.quantities import Quantity, Recorder, catalogue
-from analysis.fits.stated import StatedFit, densities, fit_stated
+from analysis.fits.stated import StatedFit, densities, fit_stated, sampled_within_reason
 from analysis.model.encoders import Number
 from analysis.model.guarded import Guarded, guard
 from analysis.model.imputation import Rows
-from analysis.model.model import Model
+from analysis.model.model import ClusterRole, Model
 from analysis.model.stated import build_model
 from analysis.progress import log
 from analysis.questions.presentation import presented
@@ -30,6 +34,7 @@ from analysis.questions.regression.notes import data_notes
 from analysis.questions.regression.privacy import protected
 from analysis.questions.stages.assembly import cumulative
 from analysis.questions.stages.estimates import Stage
+from analysis.questions.units import shrunk
 from analysis.questions.units.assembly import published
 from analysis.results.document import Results
 from analysis.results.schema.cases import Account, Outcome
@@ -84,10 +89,19 @@ class Fitted:
     plan: Plan
     record: Recorder
     stated: StatedFit
-    guarded: dict[str, GuardedFit]
+    judged: dict[str, Judged]  # by focus
 
-    def posterior_for(self, focus: str) -> Posterior:
-        return self.guarded[focus].posterior if focus in self.guarded else self.stated.posterior
+    def fit_for(self, name: str) -> Fit:
+        """The guarded model of a focus, or the stated model for any other variable."""
+        if name in self.judged:
+            return self.judged[name].fit.posterior
+        model, sampled = self.plan.model, self.stated.posterior
+        return sampled if sampled and not model.has_effects else JackknifeFit.of(model.without_effects(), name)
+
+    def as_another_model(self, name: str) -> Analysis:
+        cases, fit = self.plan.cases, self.fit_for(name)
+        digest = hashlib.sha256(cases.rows.tobytes()).digest()
+        return Analysis(self.plan.model, digest, fit, self.judged.get(name, fit).__getitem__)
 
 
 def fit_regression_study(study_file: StudyFile, challenges: bool) -> Results:
@@ -109,18 +123,18 @@ def regression_results(study_file: StudyFile, files: Files, analyses: dict[str, 
     study, details, estimates, stages = study_file.study, {}, [], None
     for name, fitted in analyses.items():
         with study_file.lines.locating(("analyses", name)):
-            findings = [finding for fit in fitted.guarded.values() for finding in _findings(fit, analyses, challenges)]
+            findings = [one for judged in fitted.judged.values() for one in _findings(judged, analyses, challenges)]
             everything = _details(study, fitted, findings, challenges)
         details[name], stated = protected(fitted.plan.model, everything, fitted.stated.records)
         estimates += stated + _guarded_records(fitted)
         estimates += [record for finding in findings for record in finding.records(name, study.synthetic)]
         if study.analyses[name].publishes and fitted.plan.model.has_both_outcomes:
-            units, records = _units(fitted)
+            units, records = _units(fitted, study.seed)
             details[name], estimates = details[name].model_copy(update={"units": units}), estimates + records
     if study.stages:
         focus = study.staged_focus
-        staged = [Stage(name, analyses[name].plan.cases, analyses[name].posterior_for(focus)) for name in study.stages]
-        stages, records = cumulative(staged, focus, details, study.synthetic)
+        staged = [Stage(name, analyses[name].plan.cases, analyses[name].fit_for(focus)) for name in study.stages]
+        stages, records = cumulative(staged, focus, details, study)
         estimates += records
     models, main = {name: fitted.plan.model for name, fitted in analyses.items()}, default_main(details)
     document = RegressionResults(
@@ -134,39 +148,47 @@ def regression_results(study_file: StudyFile, files: Files, analyses: dict[str, 
         stages=stages,
         estimates=estimates,
     )
-    draws = {name: partial(labelled_draws, fitted.stated.posterior) for name, fitted in analyses.items()}
+    draws = {
+        name: partial(labelled_draws, one.stated.posterior) for name, one in analyses.items() if one.stated.posterior
+    }
     return Results(presented(document, study_file), draws)
 
 
-def _units(fitted: Fitted) -> tuple[Units, list[Estimate]]:
-    first = next(iter(fitted.guarded.values()), None)
-    posterior, compared = (first.posterior, first.comparisons) if first else (fitted.stated.posterior, [])
-    return published(posterior, compared, fitted.plan.cases.cluster_names, fitted.record)
+def _units(fitted: Fitted, seed: int) -> tuple[Units, list[Estimate]]:
+    first = next((judged.fit for judged in fitted.judged.values()), None)
+    model = shrunk.with_effects(first.guarded) if first else fitted.plan.model
+    posterior = fitted.stated.posterior
+    if first and (model.design, model.varying) != (fitted.plan.model.design, fitted.plan.model.varying):
+        compared = [one.contrast(model.design) for one in first.comparisons]
+        posterior = sampled_within_reason(model, compared, stream(seed, fitted.plan.name, "clusters"))
+    names = fitted.plan.cases.cluster_names
+    return published(model, posterior, first.comparisons if first else [], names, fitted.record)
 
 
 def _fit(study: Study, plan: Plan) -> Fitted:
     record = Recorder(plan.name, study.synthetic)
     set_aside = [name for name in study.analyses[plan.name].variables if name not in plan.model.design.predictors]
     stated = fit_stated(plan.model, plan.quantities, set_aside, record, study.seed)
-    fits = {}
+    judged = {}
     for guarded, compared in plan.guarded:
-        log.info("%s: sampling the guarded model", plan.name)
+        log.info("%s: fitting the guarded model", plan.name)
         outside = Rows.outside(guarded.model, guarded.focus, plan.cases.incomplete)
-        fits[guarded.focus] = GuardedFit.of(plan.name, study.seed, guarded, compared, outside, stated.posterior)
-    return Fitted(plan, record, stated, fits)
+        judged[guarded.focus] = judge(
+            GuardedFit.of(plan.name, study.seed, guarded, compared, outside, stated.posterior)
+        )
+    return Fitted(plan, record, stated, judged)
 
 
-def _findings(fit: GuardedFit, analyses: dict[str, Fitted], challenges: bool) -> list[Finding]:
-    own = analyses[fit.analysis]
-    findings = judge(fit, own.stated.posterior)
+def _findings(judged: Judged, analyses: dict[str, Fitted], challenges: bool) -> list[Finding]:
     if not challenges:
-        return findings
-    subjects = [
-        Subject(one, finding, fit.contrast(one)) for one, finding in zip(fit.comparisons, findings, strict=True)
-    ]
-    alike = {name: other for name, other in analyses.items() if other.plan.outcome == own.plan.outcome}
-    models = {name: (other.stated.posterior, other.guarded.get(fit.focus)) for name, other in alike.items()}
-    return cross_examine(Hearing(fit, subjects, own.plan.cases.incomplete.other_levels[fit.focus], models))
+        return judged.findings
+    own, focus = analyses[judged.fit.analysis].plan, judged.fit.focus
+    alike = {
+        name: other.as_another_model(focus)
+        for name, other in analyses.items()
+        if other.plan.outcome == own.outcome and focus in other.plan.model.design.predictors
+    }
+    return challenged(FocusFindings(judged, own.outcome.measure.kind, own.cases.incomplete.other_levels[focus], alike))
 
 
 def _guarded_records(fitted: Fitted) -> list[Estimate]:
@@ -175,26 +197,34 @@ def _guarded_records(fitted: Fitted) -> list[Estimate]:
         (one.quantity, *one.key[3:]) for one in fitted.stated.records if one.reason is Reason.DEPENDS_ON_PRIOR
     }
     records = []
-    for fit in fitted.guarded.values():
-        for quantity in guarded_quantities(fit.guarded, fit.comparisons):
-            figures = fit.reported(quantity)
+    for judged in fitted.judged.values():
+        for quantity in guarded_quantities(judged.fit.guarded, judged.fit.comparisons):
+            figures = judged[quantity]
             if figures.reason is None and quantity.key in prior_bound:
                 figures = figures.because(Reason.DEPENDS_ON_PRIOR)
             records += fitted.record(quantity, Method.GUARDED, figures)
     return records
 
 
-def _guard(fit: GuardedFit, stated: Posterior, chosen: bool, challenges: bool) -> Guard:
+def _dominant_share(model: Model) -> float | None:
+    share = np.bincount(model.clusters.index, model.trials).max() / model.trials.sum() if model.clusters else 0
+    return min(round(share, 2), 0.99) if share > policy.DOMINANT_SHARE else None
+
+
+def _guard(fit: GuardedFit, chosen: bool, challenges: bool) -> Guard:
     predictor = fit.model.design.predictors[fit.focus]
     return Guard(
+        fitted_by=fit.posterior.kind,
+        these_clusters_only=fit.model.cluster_role is ClusterRole.CONTROL,
+        dominant_cluster=_dominant_share(fit.model),
         additions=fit.guarded.additions,
         candidates=fit.guarded.candidates,
         rise=predictor.per if isinstance(predictor, Number) else None,
         capped=isinstance(predictor, Number) and fit.guarded.applies(Safeguard.RANGE),
         chosen=chosen,
-        curves=fit.curves(stated),
-        diagnostics=fit.diagnostics,
-        fit=fit_check.answer(fit) if challenges else None,
+        curves=fit.curves(),
+        diagnostics=fit.posterior.diagnostics,
+        fit=model_fit.answer(fit) if challenges else None,
         overlap=overlap.answer(fit) if challenges else None,
     )
 
@@ -203,8 +233,7 @@ def _details(study: Study, fitted: Fitted, findings: list[Finding], challenges: 
     name, model, cases, stated = fitted.plan.name, fitted.plan.model, fitted.plan.cases, fitted.stated
     declared, predictors = study.analyses[name], model.design.predictors
     guards = {
-        focus: _guard(fit, stated.posterior, focus in declared.compare, challenges)
-        for focus, fit in fitted.guarded.items()
+        focus: _guard(judged.fit, focus in declared.compare, challenges) for focus, judged in fitted.judged.items()
     }
     return Regression(
         label=name,
@@ -222,8 +251,8 @@ def _details(study: Study, fitted: Fitted, findings: list[Finding], challenges: 
         contrasts=sum(quantity.kind is Kind.ODDS_RATIO for quantity in fitted.plan.quantities),
         notes=data_notes(cases, model, stated.classical),
         methods=stated.methods,
-        diagnostics=stated.diagnostics,
-        densities=densities(stated.posterior),
+        diagnostics=stated.posterior.diagnostics if stated.posterior else None,
+        densities=densities(stated.posterior) if stated.posterior else [],
         waived=[safeguard for safeguard in Safeguard if safeguard in declared.safeguards],
         guards=guards,
         findings=findings,

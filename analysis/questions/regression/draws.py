@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from analysis.fits.posterior import Posterior
+from analysis.fits.sampled import SampledFit
 
 if TYPE_CHECKING:
     import xarray as xr
 
 
-def labelled_draws(posterior: Posterior) -> "xr.Dataset":
+def labelled_draws(posterior: SampledFit) -> "xr.Dataset":
     """By chain and draw, with one variable for each term of a stated model."""
     import xarray as xr
 

@@ -9,8 +9,8 @@ from analysis.cases.clean.source import Source, load_source
 from analysis.cases.read.columns import Array, Column
 from analysis.cases.read.values import Decoded
 from analysis.errors import InputError, suggest
-from analysis.fits.posterior import Posterior
-from analysis.fits.summaries import from_draws
+from analysis.fits.fit import Fit
+from analysis.fits.quantities import Quantity
 from analysis.inference.blas import single_threaded_blas
 from analysis.model.encoders import CLUSTER
 from analysis.model.stated import encoded
@@ -34,9 +34,9 @@ def similar_cases(study_file: StudyFile, case: list[str], analysis: str | None, 
         raise InputError("Some rows stand for several cases. An annex needs one row for each case.")
     with single_threaded_blas():
         fitted = fit_analyses(study_file, {name: cases})
-        if focus not in fitted[name].guarded:
+        if focus not in fitted[name].judged:
             raise InputError(f"In analysis {name!r}, every case has the same group or the same outcome.")
-        annex = _annex(source, name, focus, cases, subject, fitted[name].guarded[focus].posterior, wanted)
+        annex = _annex(source, name, focus, cases, subject, fitted[name].fit_for(focus), wanted)
         alone = study_file.study.model_copy(update={"stages": [], "main": name})
         return regression_results(replace(study_file, study=alone), source.about, fitted, challenges=False), annex
 
@@ -106,9 +106,7 @@ def _subject(cases: Cases, rows: Array, analysis: str) -> _Table:
     return found[0]
 
 
-def _annex(
-    source: Source, name: str, focus: str, cases: Cases, subject: _Table, posterior: Posterior, wanted: int
-) -> Annex:
+def _annex(source: Source, name: str, focus: str, cases: Cases, subject: _Table, posterior: Fit, wanted: int) -> Annex:
     predictors = posterior.model.design.predictors
     others = _Table(_with_clusters(cases.variables, cases.clusters, cases), cases.events * 1, cases.rows)
     shown = [one for one in others.variables if one != focus and one in (*predictors, CLUSTER)]
@@ -156,8 +154,8 @@ def _annex(
     return Annex(**about, subject=described(subject, 0, 0), lacking=lacking, groups=groups)
 
 
-def _chance(posterior: Posterior, subject: _Table, focus: str, level: int) -> Figures | None:
-    """In its own cluster, or in a typical one if the model has not seen that."""
+def _chance(posterior: Fit, subject: _Table, focus: str, level: int) -> Figures | None:
+    """With its cluster's own level or mix of cases, or in a typical cluster if the model has not seen that."""
     model = posterior.model
     values = {name: encoded(one, subject.variables[name]) for name, one in model.design.predictors.items()}
     values[focus] = np.array([level])
@@ -165,6 +163,5 @@ def _chance(posterior: Posterior, subject: _Table, focus: str, level: int) -> Fi
         return None
     if model.clusters:
         values[CLUSTER] = subject.variables[CLUSTER].values
-    draws = posterior.draws.parameters
-    eta = model.joint_matrix(values, 1) @ draws.reshape(len(draws), -1)
-    return from_draws(Kind.PROBABILITY, eta.reshape(draws.shape[1:]))[0]
+    (row,) = model.design.matrix(values, 1)
+    return posterior[Quantity(Kind.PROBABILITY, focus, {"subject": str(level)}, row=row)]

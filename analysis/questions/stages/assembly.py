@@ -12,13 +12,14 @@ from analysis.results.schema.findings import PosteriorCheck
 from analysis.results.schema.kinds import Kind
 from analysis.results.schema.regression import Regression
 from analysis.results.schema.stages import STAGES, CumulativeGap, Stages, cumulative_conclusions
+from analysis.study.models import Study
 
 
 def cumulative(
-    stages: list[Stage], focus: str, details: Mapping[str, Regression], synthetic: bool
+    stages: list[Stage], focus: str, details: Mapping[str, Regression], study: Study
 ) -> tuple[Stages, list[Estimate]]:
     log.info("Following the gap through the stages")
-    names, record = [stage.name for stage in stages], Recorder(STAGES, synthetic)
+    names, record = [stage.name for stage in stages], Recorder(STAGES, study.synthetic)
     stopped = {
         level: stage.name
         for level in details[names[0]].variables[focus].levels or ()
@@ -33,7 +34,9 @@ def cumulative(
         if not stopped.keys() & sides
     ]
     levels = list(dict.fromkeys(side for _, sides in pairs for side in sides))
-    rates = dict(zip(levels, stage_rates(stages, focus, levels).swapaxes(0, 1), strict=True)) if pairs else {}
+    rates = (
+        dict(zip(levels, stage_rates(stages, focus, levels, study.seed).swapaxes(0, 1), strict=True)) if pairs else {}
+    )
     records = [one for level in levels for one in level_records(rates[level], names, focus, level, record)]
     gaps = []
     for finding, (first, second) in pairs:

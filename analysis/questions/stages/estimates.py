@@ -18,7 +18,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from analysis.cases.clean.selection import Cases
-from analysis.fits.posterior import Posterior
+from analysis.findings.comparisons import Comparison
+from analysis.fits.fit import Fit, stream
 from analysis.fits.quantities import Quantity, Recorder
 from analysis.fits.summaries import from_draws
 from analysis.inference.diagnostics import error_of_mean
@@ -38,21 +39,27 @@ _WORK, _FEWEST_DRAWS, _MOST_DRAWS = 100_000_000, 8, 500
 class Stage:
     name: str
     cases: Cases
-    posterior: Posterior
+    posterior: Fit
 
     def level(self, focus: str, name: str) -> int | None:
         predictor = self.posterior.model.design.predictors.get(focus)
         levels = [fold(level) for level in predictor.levels] if predictor else []
         return levels.index(fold(name)) if fold(name) in levels else None
 
+    def draws(self, focus: str, names: list[str], per_chain: int, seed: int) -> Array:
+        """Of its coefficients, shaped (column, draw), for comparing these levels."""
+        first, *others = (self.level(focus, name) or 0 for name in names)
+        gaps = [Comparison.of(self.posterior.model, focus, first, other).difference() for other in others]
+        draws = self.posterior.simulated(gaps, per_chain, stream(seed, self.name, "stages"))
+        return draws.reshape(len(draws), -1)
 
-def stage_rates(stages: list[Stage], focus: str, levels: list[str]) -> Array:
+
+def stage_rates(stages: list[Stage], focus: str, levels: list[str], seed: int) -> Array:
     """r_k(l), shaped (stage, level, chain, draw)."""
     patterns = [_patterns(stages[: count + 1]) for count in range(len(stages))]
     work = (len(levels) + 1) * CHAINS * sum(len(counts) * len(values) for values, _, counts in patterns)
-    kept = [stage.posterior.draws.parameters for stage in stages]
-    length = min(_MOST_DRAWS, max(_FEWEST_DRAWS, _WORK // work), *(draws.shape[2] for draws in kept))
-    points = [draws[..., :: draws.shape[2] // length][..., :length].reshape(len(draws), -1) for draws in kept]
+    length = min(_MOST_DRAWS, max(_FEWEST_DRAWS, _WORK // work))
+    points = [stage.draws(focus, levels, length, seed) for stage in stages]
     rates = np.zeros((len(stages), len(levels), CHAINS * length))
     for last, (values, counted, counts) in enumerate(patterns):
         totals = np.zeros_like(rates[last])
@@ -62,7 +69,7 @@ def stage_rates(stages: list[Stage], focus: str, levels: list[str]) -> Array:
                 own = {name: column[rows] for name, column in values[stage].items()}
                 if level is not None:
                     own[focus] = np.full_like(own[focus], stages[stage].level(focus, level))
-                return expit(stages[stage].posterior.model.joint_matrix(own, len(own[focus])) @ points[stage])
+                return expit(stages[stage].posterior.model.design.matrix(own, len(own[focus])) @ points[stage])
 
             as_they_were = [chances(stage, None) for stage in range(last)]
             for index, level in enumerate(levels):

@@ -3,9 +3,10 @@
 import numpy as np
 
 from analysis.findings.comparisons import Comparison
-from analysis.fits.posterior import Posterior
 from analysis.fits.quantities import Recorder
+from analysis.fits.sampled import SampledFit
 from analysis.model.encoders import CLUSTER
+from analysis.model.model import Model
 from analysis.progress import log
 from analysis.questions.regression.description import withheld_groups
 from analysis.questions.units import shrunk, standing
@@ -16,10 +17,9 @@ _MOST_GAPS = 3
 
 
 def published(
-    posterior: Posterior, comparisons: list[Comparison], labels: tuple[str, ...], record: Recorder
+    model: Model, posterior: SampledFit | None, comparisons: list[Comparison], labels: tuple[str, ...], record: Recorder
 ) -> tuple[Units, list[Estimate]]:
     log.info("%s: comparing the clusters", record.analysis)
-    model = posterior.model
     assert model.clusters
     names = [labels[number] for number in np.unique(model.values[CLUSTER])]
     listed = ~withheld_groups(np.bincount(model.clusters.index, model.trials))
@@ -27,5 +27,5 @@ def published(
     spreads = standing.spreads(model, pairs, names, listed)
     tested = [one.gap.identity for one in spreads if one.gap]
     pairs = [one for one in pairs if one.difference().identity in tested]
-    records = list(shrunk.records(posterior, pairs, names, listed, record))
+    records = list(shrunk.records(posterior, pairs, names, listed, record)) if posterior else []
     return Units(withheld=(~listed).sum(), spreads=spreads), records

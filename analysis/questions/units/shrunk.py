@@ -1,20 +1,23 @@
 """Each cluster's adjusted rate and odds ratio, from the posterior, in which its effects are shrunk towards the rest."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
 from analysis.findings.comparisons import Comparison
-from analysis.fits.posterior import Posterior
 from analysis.fits.quantities import Quantity, Recorder
+from analysis.fits.sampled import SampledFit
 from analysis.fits.summaries import from_draws
 from analysis.inference.hamiltonian import CHAINS
 from analysis.inference.likelihood import Array, distinct_rows
 from analysis.model import weighted
 from analysis.model.encoders import CLUSTER
-from analysis.model.model import Model
+from analysis.model.groups import ClusterLevel, is_constant_within
+from analysis.model.guarded import Guarded
+from analysis.model.model import ClusterRole, Model
 from analysis.results.schema.estimates import Estimate
 from analysis.results.schema.kinds import Kind, Method
 from analysis.results.schema.units import CLUSTER_KEY
@@ -22,6 +25,15 @@ from analysis.results.schema.units import CLUSTER_KEY
 # Probabilities to compute. This sets the draws for each chain and, in a large study, how many bands of risk stand for
 # its cases. Within a level of the focus, a band's cases are replaced by their average.
 _WORK, _FEWEST_DRAWS = 200_000_000, 32
+
+
+def with_effects(guarded: Guarded) -> Model:
+    """The guarded model, with effects for each cluster's own level and gap in the place of any fixed ones."""
+    model, focus = guarded.model, guarded.focus
+    terms = tuple(term for term in model.design.terms if not any(isinstance(one, ClusterLevel) for one in term.factors))
+    has_slopes = focus not in model.varying and not is_constant_within(model.values[CLUSTER], model.values[focus])
+    varying = (*model.varying, focus) if has_slopes else model.varying
+    return replace(model, design=replace(model.design, terms=terms), varying=varying, cluster_role=ClusterRole.EFFECTS)
 
 
 def _means(groups: Array, weights: Array) -> sparse.csr_array:
@@ -38,7 +50,7 @@ def _own_effects(model: Model, values: dict[str, Array]) -> Array:
 
 
 def records(
-    posterior: Posterior, comparisons: list[Comparison], names: list[str], listed: Array, record: Recorder
+    posterior: SampledFit, comparisons: list[Comparison], names: list[str], listed: Array, record: Recorder
 ) -> Iterator[Estimate]:
     """A cluster's rate is the one that it would have with all the analysis's cases."""
     model, draws = posterior.model, posterior.draws.parameters

@@ -26,8 +26,9 @@ def add(exhibits: Exhibits, a: AnalysisView) -> None:
         table.drop_empty_columns()
         explain_marks(table)
     _odds_ratios(exhibits, words["odds_ratios"], a)
-    least = min(a.details.diagnostics.bulk_ess, a.details.diagnostics.tail_ess)
-    exhibits.paragraph(a.exhibit("convergence"), words["convergence"].given(d=a.details.diagnostics, least_ess=least))
+    d = a.details.diagnostics
+    least = d and min(d.bulk_ess, d.tail_ess)
+    exhibits.paragraph(a.exhibit("convergence"), words["convergence"].given(d=d, least_ess=least))
 
 
 def _rates(table: Table, words: Words, a: AnalysisView) -> None:

@@ -14,7 +14,7 @@ _MOST_NAMED = 8  # terms, or strata
 _MOST_ODDS_RATIOS = 3
 
 
-def telling(a: AnalysisView) -> list[Finding]:
+def put_in_words(a: AnalysisView) -> list[Finding]:
     """The findings to be put in words, firmest first within each focus. Among many, the null ones are left out."""
     chosen = []
     for focus in a.details.guards:
@@ -37,7 +37,7 @@ def add(exhibits: Exhibits, a: AnalysisView) -> None:
     overview = words["overview"].given(terms=terms * (variables <= _MOST_NAMED), variables=variables)
     exhibits.paragraph(a.exhibit("overview"), overview, finding=True)
 
-    shown = telling(a)[:MOST_PARAGRAPHS]
+    shown = put_in_words(a)[:MOST_PARAGRAPHS]
     for finding in shown:
         exhibits.paragraph(name, _finding(words["finding"], a, finding), finding=True)
     if a.is_main:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.report.exhibits.collection import Exhibits, Paragraph, Style
-from analysis.report.exhibits.findings import telling
+from analysis.report.exhibits.findings import put_in_words
 from analysis.report.exhibits.gaps import Gap
 from analysis.report.exhibits.numbers import observed
 from analysis.report.exhibits.view import AnalysisView, CasesView
@@ -72,7 +72,7 @@ def _others(exhibits: Exhibits, words: Words, analyses: list[AnalysisView], a: A
     def place(b: AnalysisView, f: Finding) -> tuple[bool, bool]:
         return not (leading and is_same(b, f) and f.conclusion != leading.conclusion), b is not a
 
-    news = [(b, f) for b in analyses for f in telling(b) if is_news(b, f)]
+    news = [(b, f) for b in analyses for f in put_in_words(b) if is_news(b, f)]
     shown = sorted(news, key=lambda pair: place(*pair))[:_MOST_OTHER_LINES]
     for (b, f), before in zip(shown, [None, *(b for b, _ in shown)], strict=False):
         line = words["other"].given(b=b, f=f, g=Gap.of(b, f), leading=leading, same=is_same(b, f), again=b is before)

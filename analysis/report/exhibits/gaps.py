@@ -10,6 +10,7 @@ from analysis.results.lookup import Records
 from analysis.results.schema.estimates import Contrast, Estimate, Figures
 from analysis.results.schema.findings import Finding
 from analysis.results.schema.kinds import Kind
+from analysis.results.schema.measure import Measure
 
 # A ratio is a median and the rates are means, so they can differ. It is printed beside them only within this share.
 _RATIO_SLACK = 0.05
@@ -17,7 +18,7 @@ _RATIO_SLACK = 0.05
 
 @dataclass(frozen=True)
 class Gap:
-    """In per cent and points. `size`, `least` and `most` are in the finding's direction, and so have no sign."""
+    """In the outcome's measure. `size`, `least` and `most` are in the finding's direction, and so have no sign."""
 
     first: Cell
     second: Cell
@@ -35,39 +36,40 @@ class Gap:
 
     @classmethod
     def of(cls, a: AnalysisView, f: Finding) -> "Gap":
-        return cls.between(a.records, f, a.rates(f), f.sign)
+        return cls.between(a.records, f, a.rates(f), f.sign, a.measure)
 
     @classmethod
-    def between(cls, records: Records, about: Contrast, rates: list[Estimate], sign: int) -> "Gap":
+    def between(cls, records: Records, about: Contrast, rates: list[Estimate], sign: int, measure: Measure) -> "Gap":
         (one, other), gap, ratio = rates, records[Kind.RISK_DIFFERENCE, about], records[Kind.RISK_RATIO, about]
+        factor = measure.factor
         decimals = min(estimate(figures).decimals or 0 for figures in (one, other, gap))
-        first, second = (share(rate.span[1], decimals=decimals) for rate in (one, other))
-        size = round(100 * abs(gap.span[1]), decimals)
-        printed = [round(100 * rate.span[1], decimals) for rate in (one, other)]
+        first, second = (share(rate.span[1], factor, decimals=decimals) for rate in (one, other))
+        size = round(factor * abs(gap.span[1]), decimals)
+        printed = [round(factor * rate.span[1], decimals) for rate in (one, other)]
         of_printed = printed[0] / printed[1] if printed[1] else math.inf
         return cls(
             first,
             second,
-            fixed(100 * gap.span[1], decimals),
+            fixed(factor * gap.span[1], decimals),
             fixed(size, decimals),
             math.isclose(abs(printed[0] - printed[1]), size, abs_tol=1e-12),
-            *_limits(gap if sign > 0 else gap.mirrored()),
-            _bound(gap),
+            *_limits(gap if sign > 0 else gap.mirrored(), factor),
+            _bound(gap, factor),
             abs(of_printed - ratio.span[1]) <= _RATIO_SLACK * ratio.span[1],
         )
 
 
-def _limits(gap: Figures) -> tuple[Cell, Cell]:
+def _limits(gap: Figures, factor: int) -> tuple[Cell, Cell]:
     """To a digit or two of their distance, but never so roughly that the nearer reads as zero."""
-    lower, _, upper = (100 * value for value in gap.span)
+    lower, _, upper = (factor * value for value in gap.span)
     decimals = max(0, decimals_for((upper - lower) / 3, 1))
-    decimals = supported(decimals, 100 * max(map(gap.error_of, ("lower", "upper"))))
+    decimals = supported(decimals, factor * max(map(gap.error_of, ("lower", "upper"))))
     decimals = max(decimals, 0, decimals_for(lower, 1) if lower > 0 else 0)
     return fixed(lower, min(decimals, 9)), fixed(upper, min(decimals, 9))
 
 
-def _bound(gap: Figures) -> Cell:
+def _bound(gap: Figures, factor: int) -> Cell:
     """Rounded up."""
-    furthest = 100 * max(-gap.span[0], gap.span[2])
+    furthest = factor * max(-gap.span[0], gap.span[2])
     decimals = min(9, max(0, decimals_for(furthest, 1)))
     return fixed(math.ceil(furthest * 10**decimals) / 10**decimals, decimals)

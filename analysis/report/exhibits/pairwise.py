@@ -5,7 +5,7 @@ from analysis.report.exhibits.collection import Exhibits
 from analysis.report.exhibits.numbers import chance, stacked
 from analysis.report.exhibits.view import AnalysisView
 from analysis.results.schema.estimates import Contrast, Estimate
-from analysis.results.schema.kinds import Kind, Method
+from analysis.results.schema.kinds import Kind
 
 _FEWEST_LEVELS, _MOST_LEVELS, _MOST_STRATA = 3, 12, 12
 _SHORT_LABEL, _LONG_LABEL = 8, 16  # characters
@@ -21,7 +21,7 @@ def row_against_columns(
     """The stated model's odds ratios of one level against each, with None against itself."""
     at = {**(stratum.at if stratum else {}), name: level}
     contrasts = (Contrast(term=name, at=at, versus={name: other}) for other in a.levels(name))
-    return [a.records.get(Kind.ODDS_RATIO, contrast, Method.SAMPLED) for contrast in contrasts]
+    return [a.records.get(Kind.ODDS_RATIO, contrast, a.stated_method) for contrast in contrasts]
 
 
 def add(exhibits: Exhibits, a: AnalysisView) -> None:
@@ -34,7 +34,7 @@ def _tables(exhibits: Exhibits, a: AnalysisView, name: str) -> None:
     levels = a.levels(name)
     longest = max(map(len, levels))
     numbered = longest > _LONG_LABEL
-    strata = a.odds_ratios(Contrast(term=name, at={name: levels[0]}, versus={name: levels[1]}), Method.SAMPLED)
+    strata = a.odds_ratios(Contrast(term=name, at={name: levels[0]}, versus={name: levels[1]}), a.stated_method)
     words = exhibits.words("pairwise", a=a, name=name, numbered=numbered, abridged=len(strata) > _MOST_STRATA)
     headings = range(1, len(levels) + 1) if numbered else levels
     ratios = exhibits.table(

@@ -14,7 +14,7 @@ _MOST_STRATA = 300
 
 def add(exhibits: Exhibits, a: AnalysisView) -> None:
     words = exhibits.words("safeguards", a=a)
-    if exhibits.results.typed.migrated_from:
+    if exhibits.results.typed.migrated_from == 1:
         return
     for focus, guard in a.details.guards.items():
         exhibits.paragraph(a.exhibit("safeguards"), words["summary"].given(focus=focus, guard=guard), finding=True)
@@ -47,11 +47,14 @@ def _side_by_side(exhibits: Exhibits, words: Words, a: AnalysisView) -> None:
     table = exhibits.table(a.exhibit("guarded"), words)
     for finding in (finding for finding in a.findings if a.details.guards[finding.term].additions):
         table.group(a.comparison(finding))
-        for method in (Method.SAMPLED, Method.GUARDED):
-            if gap := a.records.get(Kind.RISK_DIFFERENCE, finding, method):
-                odds = None if a.partners(finding.term) else a.records.get(Kind.ODDS_RATIO, finding, method)
-                times = a.records[Kind.RISK_RATIO, finding, method]
-                table.row(words(method, r=gap), stacked(gap), stacked(times), stacked(odds))
+        kinds = Kind.RISK_DIFFERENCE, Kind.RISK_RATIO, finding.contrast
+        # Format 2 kept the stated model's figures only as records.
+        recorded = [a.records.get(kind, finding, Method.SAMPLED) for kind in kinds]
+        stated = finding.stated_figures or recorded
+        for name, (gap, times, contrast) in (("stated", stated), ("guarded", [a.records[k, finding] for k in kinds])):
+            odds = contrast if finding.contrast is Kind.ODDS_RATIO else None
+            if gap:
+                table.row(words(name, f=finding), stacked(gap), stacked(times), stacked(odds))
     table.drop_empty_columns()
 
 

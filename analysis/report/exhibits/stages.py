@@ -24,7 +24,7 @@ def add(exhibits: Exhibits, about: Stages, analyses: dict[str, AnalysisView]) ->
     for gap in gaps[:_MOST_IN_WORDS]:
         rates = [records[Kind.ADJUSTED_RATE, Contrast(term=gap.term, at={**side})] for side in (gap.at, gap.versus)]
         parts = [(stage, _at(records, Kind.STAGE_SHARE, gap, stage)) for stage in stages]
-        own = words.given(f=gap, g=Gap.between(records, gap, rates, gap.sign), parts=parts)
+        own = words.given(f=gap, g=Gap.between(records, gap, rates, gap.sign, stages[-1].measure), parts=parts)
         own = own.given(unknown=own("unknown"))
         exhibits.paragraph(STAGES, own["headline"], True, Style.HEADLINE if gap is gaps[0] else Style.PLAIN)
         exhibits.paragraph(STAGES, own["finding"])

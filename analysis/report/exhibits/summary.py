@@ -35,7 +35,7 @@ def add(exhibits: Exhibits, analyses: list[AnalysisView]) -> None:
     section = words["diagnostics"]
     runs = []
     for a in analyses:
-        runs.append((a.label, a.details.diagnostics))
+        runs += [(a.label, a.details.diagnostics)] if a.details.diagnostics else []
         runs += [
             (section("guarded", a=a, focus=f), g.diagnostics) for f, g in a.details.guards.items() if g.diagnostics
         ]

@@ -12,7 +12,7 @@ from analysis.results.schema.cases import FileRead
 from analysis.results.schema.document import RegressionResults, SharesResults
 from analysis.results.schema.estimates import Contrast, Estimate, Figures, levels_of, rate_at
 from analysis.results.schema.findings import Finding
-from analysis.results.schema.kinds import Kind, Method
+from analysis.results.schema.kinds import FitKind, Kind, Method
 from analysis.results.schema.regression import CellCounts, Density, Regression
 from analysis.results.schema.shares import SharesDetails
 from analysis.study.text import fold
@@ -72,6 +72,10 @@ class AnalysisView(CasesView):
         self.leading = None if self.details.leading is None else self.findings[self.details.leading]
         self.cluster, self.outcome = self.details.cluster, self.details.outcome
         self.outcome_name = printable(phrases().outcome_name(self.outcome))
+        self.measure, self.is_sampled = self.outcome.measure, not self.details.methods.not_sampled
+        self.stated_method = Method.SAMPLED if self.is_sampled else Method.APPROXIMATE
+        # The stated model has cluster effects only if it was sampled.
+        self.has_cluster_effects = bool(self.details.clusters) and self.is_sampled
         self.challenged = results.challenged and bool(self.findings)
 
     def label_of_analysis(self, name: str) -> str:
@@ -86,6 +90,10 @@ class AnalysisView(CasesView):
 
     def comparison(self, about: Contrast) -> str:
         return printable(phrases().comparison(self, about))
+
+    def sampled_with_clusters(self, focus: str) -> bool:
+        """As the findings of formats 1 and 2 were."""
+        return bool(self.details.clusters) and self.details.guards[focus].fitted_by is FitKind.SAMPLED
 
     def partners(self, name: str) -> list[str]:
         crossed = (term.variables for term in self.details.terms if name in term.variables)
@@ -141,7 +149,7 @@ class AnalysisView(CasesView):
 
     def one_way(self, kind: Kind, focus_first: bool = False) -> list[Estimate]:
         """The stated model's contrasts, each in one direction: a finding's, where there is one."""
-        records, order = self.records.select(kind, method=Method.SAMPLED), list(self.variables)
+        records, order = self.records.select(kind, method=self.stated_method), list(self.variables)
         chosen = [record for record in records if not record.versus]
         paired = [record for record in records if record.versus]
         for forward, backward in zip(paired[::2], paired[1::2], strict=True):

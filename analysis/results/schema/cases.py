@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field
 
 from analysis.results.schema.base import Shape, optional
+from analysis.results.schema.measure import RATE, Measure
 from analysis.results.schema.naming import Noun
 
 
@@ -55,6 +56,8 @@ class Outcome(Shape):
     """The column of totals that those counts are out of."""
     label: str | None = None
     """What the report calls the event."""
+    measure: Measure = RATE
+    """The units of its figures."""
 
 
 class Doubt(Shape):

@@ -13,7 +13,7 @@ from analysis.results.schema.regression import Regression
 from analysis.results.schema.shares import SharesDetails
 from analysis.results.schema.stages import Stages
 
-FORMAT = 2
+FORMAT = 3
 # In a platform, where two machines cannot be told apart.
 UNIDENTIFIED = "unidentified"
 
@@ -58,9 +58,9 @@ class Counts(Shape):
 
 
 class Common(Shape):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     """The version of this format."""
-    migrated_from: Literal[1] | None = optional()
+    migrated_from: Literal[1, 2] | None = optional()
     """The format that the file was written in, if it is older. Its verdicts then follow an earlier rule."""
     title: str
     """From the study file."""

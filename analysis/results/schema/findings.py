@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from typing import Any, Literal, Self
 
 from analysis import policy
-from analysis.results.schema.base import Shape
+from analysis.results.schema.base import Shape, optional
 from analysis.results.schema.challenges import (
     ClustersAnswer,
     ModelsAnswer,
@@ -56,7 +56,7 @@ class PosteriorCheck(Check):
     direction: Direction
     """Of the rate of `at` against that of `versus`."""
     certainty: float
-    """That direction's probability: the lesser of those from the difference and from the deciding contrast."""
+    """That direction's probability: the least of those from the difference, the ratio and the deciding contrast."""
 
     @classmethod
     def of(cls, difference: Figures, *others: Figures) -> Self:
@@ -88,6 +88,8 @@ class ImputedCheck(Check):
     """The number of completed data sets."""
     figures: Figures
     """The deciding contrast, from normal approximations pooled by Rubin's rules."""
+    gap: Figures | None = None
+    """The difference in rates, likewise. The finding's interval is widened to hold its interval. Null from format 2."""
     p: float
     """Two-sided, with Holm's correction over the focus's comparisons."""
     agrees: bool
@@ -308,6 +310,8 @@ class Finding(Contrast):
     """What the verdict rests on."""
     stated: PosteriorCheck
     """What the stated model alone would say."""
+    stated_figures: list[Figures] = []
+    """Where the guarded model adds something: the stated one's gap, ratio and deciding contrast, by the same fit."""
     departure: Departure | None = None
     """Null if that is the same."""
     moved_by: list[Addition] = []
@@ -322,8 +326,8 @@ class Finding(Contrast):
     """Whether `versus` stands for all the other levels together."""
     raw: RawCounts | None
     """Null for a number."""
-    firmer_in_these_clusters: bool
-    """Whether the gap in the clusters at hand is firmer than the verdict, whose doubt is then about others."""
+    firmer_in_these_clusters: bool | None = optional()
+    """Only from formats 1 and 2, which had a second gap for the clusters at hand: whether that was the firmer."""
     variation: list[Variation] = []
     """For each variable that the focus interacts with."""
     prior: PriorAnswer | None = None
@@ -351,6 +355,17 @@ class Finding(Contrast):
     def still_leans(self) -> bool:
         """Whether a gap that is not established has become uncertain, and not gone."""
         return self.checks.posterior.certainty >= policy.LEANING
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether the first page says how large a gap that is not established could be."""
+        return not (self.established or self.held_by_prior or self.limited_by is Cause.OVERLAP)
+
+    @property
+    def shows_if_independent(self) -> bool:
+        """Whether the fit establishes no gap where the exact test, which ignores clusters, would."""
+        exact, posterior = self.checks.exact, self.checks.posterior
+        return bool(exact and exact.allows.firmness and not posterior.allows.firmness and self.is_bounded)
 
     @property
     def p_alone_would_do(self) -> bool:

@@ -6,11 +6,12 @@ from typing import Literal
 from analysis.results.schema.base import Shape, optional
 from analysis.results.schema.challenges import FitAnswer, OverlapAnswer
 from analysis.results.schema.estimates import Figures
+from analysis.results.schema.kinds import FitKind
 
 
 class Change(StrEnum):
     WIDER_PRIOR = auto()
-    TIGHTER_PRIOR = auto()
+    DEFLATED_ODDS = auto()
     CURVE = auto()
     STEP = auto()
     COMBINATION = auto()
@@ -18,19 +19,22 @@ class Change(StrEnum):
     LIKE_CASES_BY_CLUSTER = auto()
     LIKE_SCORES = auto()
     CLUSTER_MEAN = auto()
-    CLUSTER_GAP = auto()
+    CLUSTER_LEVEL = auto()
     SMALLER_RISE = auto()
+    # These two come only from format 2.
+    TIGHTER_PRIOR = auto()
+    CLUSTER_GAP = auto()
 
 
 class Addition(Shape):
     """One way in which the guarded model differs from the stated one."""
 
     kind: Change
-    """Which. A `like_` kind compares the focus within like cases, and `cluster_gap` gives it a slope by cluster."""
+    """A `like_` kind compares the focus within like cases. `tighter_prior` and `cluster_gap` are from format 2."""
     variables: list[str]
     """Those that it concerns. The intercept has none."""
     value: float | None = optional()
-    """The new prior SD, the value at which a step begins, or the new rise."""
+    """The new prior SD, the value at which a step begins, the new rise, or the divisor of the log odds ratios."""
     needed_by: Literal["outcome", "focus", "both"] | None = optional()
     """For a term that was selected, the model that showed the need."""
     p: float | None = optional()
@@ -93,6 +97,12 @@ class Diagnostics(Shape):
 class Guard(Shape):
     """The guarded model of one focus. Any other focus counts as a control in it."""
 
+    fitted_by: FitKind = FitKind.SAMPLED
+    """The fit that its findings and their refits come from."""
+    these_clusters_only: bool = False
+    """Whether the clusters are only a control, so that the findings say nothing of others."""
+    dominant_cluster: float | None = None
+    """The share of the cases that one cluster has, if that is most of them."""
     additions: list[Addition] = []
     """Empty if it is the stated model."""
     candidates: int = 0
@@ -106,7 +116,7 @@ class Guard(Shape):
     curves: list[CurveShape] = []
     """For each control that was given a curve or a step."""
     diagnostics: Diagnostics | None = None
-    """Null where it shares the stated model's draws."""
+    """Null for the jackknife, and where it shares the stated model's draws."""
     fit: FitAnswer | None = None
     """Null if the challenges were not run."""
     overlap: OverlapAnswer | None = None

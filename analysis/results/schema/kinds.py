@@ -12,6 +12,7 @@ class Kind(StrEnum):
     ADJUSTED_RATE = auto()
     RISK_DIFFERENCE = auto()
     RISK_RATIO = auto()
+    # These two come only from formats 1 and 2.
     TYPICAL_RISK_DIFFERENCE = auto()
     TYPICAL_RISK_RATIO = auto()
     TIPPING_POINT = auto()
@@ -105,3 +106,13 @@ class Method(StrEnum):
     SAMPLED = auto()
     GUARDED = auto()
     EXACT = auto()
+
+
+class FitKind(StrEnum):
+    SAMPLED = auto()
+    JACKKNIFE = auto()
+
+
+class OutcomeKind(StrEnum):
+    YES_NO = auto()
+    AMOUNT = auto()

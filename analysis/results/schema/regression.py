@@ -184,6 +184,8 @@ class Methods(Shape):
     """Null with clusters."""
     no_grid: Literal["clusters", "rank", "patterns"] | None
     """Why the grid was not used."""
+    not_sampled: Literal["clusters", "effort"] | None = optional()
+    """Why there are no `sampled` records: too many clusters, or chains that did not converge. `approximate` leads."""
     distances: dict[Method, float]
     """The furthest that each method's coefficients, odds ratios and differences lie from the sampler's, in SDs."""
 
@@ -255,8 +257,8 @@ class Regression(Shape):
     """Cautions."""
     methods: Methods
     """The four methods."""
-    diagnostics: Diagnostics
-    """Of the stated model's sampler."""
+    diagnostics: Diagnostics | None
+    """Of the stated model's sampler. Null if it was not sampled."""
     densities: list[Density]
     """For the figures."""
     waived: list[Safeguard]

@@ -25,7 +25,7 @@ table:
   yes: yes
   no: no
   notes: >
-    The range holds 95% of the data sets replicated from the posterior. A group with a coefficient of its own is
+    The range holds 95% of the data sets that the model would give. A group with a coefficient of its own is
     bound to fit, so the bands are the sterner test.
 overlap:
   lead: "{{ a.label_of(focus) }}."

@@ -34,12 +34,17 @@ answer:
       {% endif %}
 independence:
   text: >
-    {% if a.details.clusters %}
+    {% set guard = a.details.guards[a.findings[0].term] %}
+    {% if a.sampled_with_clusters(a.findings[0].term) %}
       The model gives each of the {{ plural(a.details.clusters, a.cluster) }} its own level, and its own effect for each
-      focus group. Odds ratios and reference probabilities hold within a typical {{ a.cluster.one }}. Adjusted rates, with their
-      differences and ratios, average over these {{ a.unit.many }} in their own {{ a.cluster.many }}. A typical risk
-      ratio sets aside each
-      {{ a.cluster.one }}'s own gap. A finding needs the support of both these {{ a.cluster.many }} and a typical one.
+      focus group. A finding needs the support of both these {{ a.cluster.many }} and a typical one, whose own gap is zero.
+    {% elif guard.these_clusters_only %}
+      The groups are compared within each of the {{ plural(a.details.clusters, a.cluster) }}, whose {{ a.unit.many }} are
+      treated as independent. A finding is about these {{ a.cluster.many }}, and says nothing of others.
+    {% elif a.details.clusters %}
+      Each of the {{ plural(a.details.clusters, a.cluster) }} is left out in turn, and the intervals widen with how far the
+      estimate then moves. So they allow for whatever the {{ a.unit.many }} of one {{ a.cluster.one }} share, and for a gap
+      that differs between {{ a.cluster.many }}.
     {% else %}
       This analysis does treat the {{ a.unit.many }} as independent. If they come in groups, such as jurors in one trial or cases
       of one prosecutor, its intervals may be too narrow. That was not tested.

@@ -36,7 +36,7 @@ table:
       Controls are dropped one at a time, on this analysis's own cases. Another analysis may have other cases. A model
       that repeats one above it is left out.
     - >
-      {% if a.details.clusters and "cluster_gaps" not in a.details.waived %}
+      {% if a.sampled_with_clusters(a.findings[0].term) and "cluster_gaps" not in a.details.waived %}
       Each {{ a.cluster.one }}'s own gap is set aside.
       {% endif %}
     - "{% if abridged %}The other comparisons are in results.json.{% endif %}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from analysis.report.exhibits.collection import Exhibits
-from analysis.report.exhibits.findings import MOST_PARAGRAPHS, telling
+from analysis.report.exhibits.findings import MOST_PARAGRAPHS, put_in_words
 from analysis.report.exhibits.view import AnalysisView
 from analysis.report.exhibits.wording import Words
 from analysis.results.schema.findings import Cause, Finding
@@ -18,7 +18,7 @@ def compared(a: AnalysisView) -> list[Finding]:
 
 
 def foremost(a: AnalysisView, most: int = MOST_PARAGRAPHS) -> Iterator[Finding]:
-    return (finding for finding in (telling(a) or a.findings)[:most] if finding.limited_by is not Cause.OVERLAP)
+    return (finding for finding in (put_in_words(a) or a.findings)[:most] if finding.limited_by is not Cause.OVERLAP)
 
 
 def answer_each(exhibits: Exhibits, a: AnalysisView, name: str, words: Words) -> None:
