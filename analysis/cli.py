@@ -270,4 +270,5 @@ def quarto(context: typer.Context) -> None:
 def main() -> None:
     stop_at_once_on_interrupt()
     with standard_streams():
-        app(prog_name="skeptic")
+        # On Windows, Typer would take cases[1].csv for a pattern, and read cases1.csv.
+        app(prog_name="skeptic", windows_expand_args=False)
