@@ -47,20 +47,29 @@ def write_starter(
     if os.path.lexists(out):
         raise InputError(f"{out}: this file exists, and is left alone. Choose another --out.")
     wanted = frozenset(map(fold, filter(None, [outcome, count, *focus, *identifiers])))
-    sheet = read_sheet(cases, str(cases), Needs(wanted, frozenset({fold(event)}), everything=True), tab)
-    count = sheet[count].name if count else guesses.count_column(sheet)
+    sheet = read_sheet(
+        cases, str(cases), Needs(wanted, frozenset({fold(event)}), everything=True, counts=bool(count)), tab
+    )
+    count = sheet[count].name if count else guesses.count_column(sheet, set(wanted))
     counts = read_counts(sheet[count]) if count else np.ones(sheet.rows)
     about_outcome = guesses.outcome_guess(Reading(sheet[outcome], counts, named=frozenset({fold(event)})), event)
     identity = guesses.identity(sheet, list(identifiers))
     spoken_for = set(map(fold, [outcome, count or "", *identifiers]))
     profiles = [
-        Profile(column.name, reason="repeated") if key in sheet.repeated else profile(column, counts)
+        Profile(column.name, reason="repeated")
+        if key in sheet.repeated
+        else profile(column, counts, key in map(fold, focus))
         for key, column in sheet.columns.items()
         if key not in spoken_for
     ]
     declared = [found for found in profiles if found.type]
     chosen = _focus(sheet, focus, profiles)
-    terms = guesses.choose_terms(declared, chosen, about_outcome, counts)
+    guesses.mark_giveaways([found for found in declared if found not in chosen], about_outcome, counts)
+    # Which columns are fair controls takes knowledge of the cases, so the study starts with none.
+    suggested = guesses.likeliest_focus([found for found in declared if not found.doubt] or declared)
+    terms = chosen or ([suggested] if suggested else [])
+    for found in terms:
+        found.missing, found.doubtful = found.missing + found.doubtful, []
     file = path_from(out.resolve().parent, cases)
     trust = ["--trust"] * (not cases.resolve().is_relative_to(out.resolve().parent))
     made = (
@@ -75,10 +84,11 @@ def write_starter(
                 "out": out,
                 "file": file,
                 "sheet": tab,
-                "columns": len(sheet.columns),
                 "hidden": sheet.hidden,
                 "count": count,
-                "maybe_counts": [one.name for one in profiles if guesses.COUNT_NAME.fullmatch(fold(one.name))],
+                "maybe_counts": [
+                    one.name for one in profiles if (one.doubt or not one.levels) and guesses.named_as_count(one.name)
+                ],
                 "cases": int(counts.sum()),
                 "identity": identity,
                 "outcome": about_outcome,
@@ -86,7 +96,7 @@ def write_starter(
                 "names": slugs(["intercept", *(found.name for found in declared)]),
                 "terms": terms,
                 "focus": chosen,
-                "suggested": guesses.likeliest_focus(terms),
+                "candidates": [found for found in declared if found not in terms],
                 "trust": trust,
                 "command": command_line(["skeptic", "render", out, *trust]),
             }

@@ -101,6 +101,8 @@ def _check_data(data: dict[str, Any]) -> Problems:
     rules = one_or_more(data.get("take", []))
     if rules and "id" not in data and rules != ["all"]:
         yield ("data", "take"), "this key needs `id` beside it, to say which rows are one case."
+    if "id_case" in data and "id" not in data:
+        yield ("data", "id_case"), "this key needs `id` beside it, to say which rows are one case."
     if len(rules) > 1 and ("all" in rules or _texts(rules[:-1])):
         yield ("data", "take"), "`all` stands alone, and no rule can follow `first` or `last`. Remove the rest."
 

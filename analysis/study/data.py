@@ -12,6 +12,7 @@ from analysis.study.sections import Section, SomeValues, Text, broken_rule, by_f
 Tests = Annotated[dict[str, Items], Field(min_length=1)]
 TwoColumns = Annotated[list[Text], Field(min_length=2, max_length=2)]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+SerialDates = Literal["excel", "excel-1904", "sas", "stata", "r"]
 DerivationKind = Literal["year", "log", "days", "years", "combine", "any", "all", "first"]
 
 
@@ -55,13 +56,16 @@ class Derivation(Section):
     any: Tests | None = key("Yes if any of these columns has the values listed.", None)
     all: Tests | None = key("Yes if all of these columns have the values listed.", None)
     first: list[Rule] | None = key("The value of the first rule that applies.", None, min_length=1)
+    blanks: Literal["none", "unknown"] | None = key("What an empty cell means to the tests of this column.", None)
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        if len(set(self.given()) - {"base"}) != 1:
+        if len(set(self.given()) - {"base", "blanks"}) != 1:
             raise broken_rule("give just one of `year`, `log`, `days`, `years`, `combine`, `any`, `all` and `first`.")
         if "base" in self.given() and not self.log:
             raise broken_rule("`base` belongs with `log`. Remove it.")
+        if self.blanks and self.operands:
+            raise broken_rule("`blanks` belongs with `any`, `all` or `first`. Remove it.")
         if any(rule.catches_all for rule in (self.first or [])[:-1]):
             raise broken_rule("a rule with a `value` and no `when` always applies, so it must come last.")
         return self
@@ -106,6 +110,7 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+Encoding = Annotated[Text, AfterValidator(_known_encoding)]
 _Choice = Annotated[
     Annotated[Literal["first", "last", "all"], Tag("<text>")] | Annotated[Extreme, Tag("<keys>")],
     by_form("first, last, all, {highest: column} or {lowest: column}"),
@@ -124,11 +129,15 @@ class Data(Section):
     join: list[Join] = key("Left joins, many to one, in order.", [])
     keep: dict[str, Items] = key("Column to the values that a case must have.", {})
     missing: MissingCodes = key("More codes for a missing value, in any column.", [])
+    missing_in: dict[str, MissingCodes] = key("Column to more codes for a missing value, in that column alone.", {})
+    as_is: dict[str, MissingCodes] = key("Column to values that look like codes or totals, but are real.", {})
     decimal: Literal["point", "comma"] | None = key("The decimal mark, where a file leaves it open.", None)
     dates: DateOrder | None = key("The order of day, month and year, where a column leaves it open.", None)
-    encoding: Annotated[Text, AfterValidator(_known_encoding)] | None = key("The encoding of text files.", None)
+    serial_dates: SerialDates | None = key("The program whose count of days a date such as 43500 is.", None)
+    encoding: Encoding | None = key("The encoding of text, SAS and SPSS files.", None)
     derive: dict[str, Derivation] = key("New columns, in order, each with how it is made.", {})
     id: SomeValues | None = key("The columns that identify a case.", None)
+    id_case: Literal["matters", "ignored"] | None = key("Whether capitals tell two identifiers apart.", None)
     take: Choices = key("Which row stands for a case whose `id` repeats. Later rules break ties.", [])
 
     @property

@@ -6,14 +6,20 @@ text:
     {% endif %}
     {% if repeats %}{{ plural(repeats, "further row") }} on the same {{ a.unit.many }} {{ "is" if repeats == 1 else "are" }}
     set aside.{% endif %}
+    {% if start.overlapping %}So that no one is counted twice, {{ plural(start.overlapping, "row") }} of totals or of their
+    parts {{ "is" if start.overlapping == 1 else "are" }} set aside.{% endif %}
+    {% if start.uncounted %}The count is not known for {{ plural(start.uncounted, "further row") }}.{% endif %}
   - >
     {% if filters %}
       The study leaves out
-      {% for step in filters[:4] %}{{ w.separator(loop, ", and ") }}{{ count(step.removed) }}
-        {% if step.step == "stage" %}not recorded as passing the stage “{{ a.label_of_analysis(step.analysis) }}”
-        {%- else %}where {{ say.named(study.column_labels.get(step.column, step.column)) }} is
-        {% if step.unknown == step.removed %}unknown
-        {%- else %}{{ w.excluded(step.values) }}{{ " (" ~ count(step.unknown) ~ " of them unknown)" if step.unknown }}
+      {% for step in filters[:4] %}{{ w.separator(loop, ", and ") }}
+        {%- if step.step == "stage" %}{{ count(step.lost) }}
+        not recorded as passing the stage “{{ a.label_of_analysis(step.analysis) }}”
+        {%- else %}{{ count(step.lost_known or step.lost_unknown) }}
+        where {{ say.named(study.column_labels.get(step.column, step.column)) }} is
+        {% if not step.lost_known %}unknown
+        {%- else %}{{ w.excluded(step.values) }}
+        {{- " and " ~ count(step.lost_unknown) ~ " where it is unknown" if step.lost_unknown }}
         {%- endif %}{% endif %}
       {%- endfor %}{{ ", among others" if filters[4:] }}.
     {% endif %}

@@ -23,3 +23,11 @@ def refused(folder, *arguments, **keys):
     with pytest.raises(InputError) as caught:
         cases_of(folder, *arguments, **keys)
     return str(caught.value)
+
+
+def tally_of(frame, cases=None, events="y"):
+    """The same, by pandas."""
+    sizes = frame[cases] if cases else 1
+    sums = frame.assign(cases=sizes, events=frame[events] * (sizes if events == "y" else 1))
+    sums = sums.groupby("group")[["events", "cases"]].sum()
+    return {level: (int(row.events), int(row.cases)) for level, row in sums.iterrows()}

@@ -10,7 +10,7 @@ from analysis.cases.read.layout import HEADER_SEARCH, Needs
 
 TEXTS = ["1", "01", "1.0", "", " ", " a", "a ", "é", "Ã©", "NA", "True", "eight ch", "nine char", "#x", "\\", "'"]
 QUOTED = ['"a,b"', '"a\nb"', '"a\r\nb"', '"a""b"', '""', '"1"']
-ODD = ['a"b', '"a"b', ' "a"', '"', "a,b", "\n", "\r", "Total", "id", "\x1a"]
+ODD = ['a"b', '"a"b', ' "a"', '"', "a,b", "\n", "\r", "Total", "id", "\x1a", "Page 2"]
 
 
 def rows_of(cells):

@@ -66,14 +66,11 @@ def test_a_quoted_comparison_is_told_how_to_be_a_range(tmp_path):
     assert "write {from: 3}" in refused(tmp_path, X, data={"keep": {"x": ">=3"}})
 
 
-def test_likely_missing_codes_that_a_condition_takes_in_are_recorded(tmp_path):
-    text = table("group,x,y", "A,1,jail", "A,5,fine", ("B,999,Unknown", 2))
-    for keys, doubt in (
-        ({"outcome": outcome({"from": 3})}, ("x", "999", 2)),
-        ({"outcome": {"column": "y", "event": "jail", "non_event": {"not": "jail"}}}, ("y", "Unknown", 2)),
-    ):
-        (found,) = cases_of(tmp_path, text, **keys).flow[1].doubts
-        assert (found.column, found.value, found.cases) == doubt
+def test_a_likely_missing_code_that_not_gathers_into_a_level_is_recorded(tmp_path):
+    text = table("group,y", "A,1", "B,0", ("Unknown,1", 2))
+    levels = {"group": {"type": "category", "levels": {"A": "A", "Other": {"not": "A"}}}}
+    (found,) = cases_of(tmp_path, text, levels).flow[2].doubts
+    assert (found.column, found.value, found.cases) == ("group", "Unknown", 2)
 
 
 def test_a_variables_missing_code_is_not_in_a_range(tmp_path):

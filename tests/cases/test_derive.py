@@ -169,3 +169,63 @@ def test_a_filter_on_what_a_focus_is_made_from_keeps_its_unknowns_in_view(tmp_pa
     rest = cases_of(tmp_path, text, data=data, main={"focus": "group"}).incomplete
     assert (rest.variables["group"].values.tolist(), rest.outcome.tolist()) == ([-1] * 3, [1, 1, 0])
     assert (rest.kept.any(), rest.other_levels) == (False, {"group": 3})
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "04-Mar-19 09.25.28 PM",
+        "04-MAR-19 09.25.28.000000000 PM AMERICA/NEW_YORK",
+        "3/4/2019 0853",
+        "3/4/2019 853",
+        "3/4/2019 9am",
+        "4 March 2019 14h30",
+        "2019-03-04-09.25.28.000000",
+        "20190304.0",
+        "20190304 0853",
+        "20190304085300",
+        "20190304T085300Z",
+    ],
+)
+def test_whatever_follows_a_date_is_its_time(tmp_path, written):
+    assert days(tmp_path, [written, "3/13/2019"]) == [3, 12]
+
+
+@pytest.mark.parametrize(
+    "cell", ["3/4/2019 - 3/9/2019", "3/4/2019 3/9/2019", "2019-03-04 2019-03-09", "3/4 10:30", "Mar 4 10:00:00"]
+)
+def test_two_dates_or_half_of_one_are_no_date(tmp_path, cell):
+    with pytest.raises(ValueError, match="is not a date"):
+        days(tmp_path, [cell, "3/13/2019"])
+
+
+@pytest.mark.parametrize(("program", "serial"), [("excel", "43528.75"), ("excel-1904", "42066"), ("sas", "21612")])
+def test_a_serial_number_needs_its_program(tmp_path, program, serial):
+    with pytest.raises(ValueError, match=r"serial number of days.*`data.serial_dates`"):
+        days(tmp_path, [serial, "2019-03-02"])
+    assert days(tmp_path, [serial, "2019-03-02"], serial_dates=program) == [3, 1]
+
+
+@given(st.lists(st.dates(datetime.date(1920, 1, 1), datetime.date(2003, 1, 1)), min_size=1, max_size=6))
+def test_a_later_date_settles_the_century_of_a_birth(tmp_path_factory, births):
+    births, arrest = [*births, *[datetime.date(1980, 1, 31)] * 6], datetime.date(2015, 6, 1)
+    columns = {"born": [f"{born:%m/%d/%y}" for born in births], "held": ["6/1/15"] * len(births)}
+    found = derived(tmp_path_factory.mktemp("born"), columns, {"days": ["born", "held"]}, dates="mdy")
+    assert found == [(arrest - born).days for born in births]
+
+
+def test_a_century_is_not_guessed(tmp_path):
+    late = {"a": ["1/20/19", "1/20/19", "1/20/22"], "b": ["2019-01-25"] * 3}
+    assert derived(tmp_path, late, {"days": ["a", "b"]}, dates="mdy") == [5, 5, -1091]
+    with pytest.raises(ValueError, match="leaves the century open"):
+        derived(tmp_path, {"born": ["3/25/35", "3/25/80"]}, {"year": "born"})
+    with pytest.raises(ValueError, match="'3/25/16' has a year of two digits"):
+        derived(tmp_path, {"a": ["3/25/70", "3/25/80", "3/25/16"], "b": ["2015-01-25"] * 3}, {"years": ["a", "b"]})
+
+
+def test_columns_that_first_brings_together_keep_their_own_order_of_day_and_month(tmp_path):
+    columns = {"a": ["01/02/2020", "13/02/2020", "", ""], "b": ["", "", "02/01/2020", "02/13/2020"], "y": [0, 1] * 2}
+    data = {"derive": {"d": {"first": [{"column": "a"}, {"column": "b"}]}}, "keep": {"d": {"from": "2020-02-01"}}}
+    text = csv_text([[*columns, "group"], *zip(*columns.values(), "AABB", strict=True)])
+    assert len(cases_of(tmp_path, text, data=data).rows) == 4
+    assert "'01/02/2020' could be read in more than one" in refused(tmp_path, text.replace("13/02", "03/02"), data=data)

@@ -232,3 +232,56 @@ def test_a_data_frame_has_the_hash_of_its_csv_file():
     assert list(source.hashes.values()) == [hashlib.sha256("group,size,y\nDoña,1.5,1\n".encode()).hexdigest()]
     with pytest.raises(InputError, match="must be a pandas DataFrame, not a list"):
         load_source(load_study(STUDY, cases=ROWS))
+
+
+def years(folder, file, **data):
+    cases = cases_of(folder, None, {"x": "number"}, file=file, data={"derive": {"x": {"year": "day"}}, **data})
+    return cases.variables["x"].values.tolist()
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_xport, pyreadstat.write_sas7bdat])
+@pytest.mark.parametrize(
+    ("shown_as", "unit"),
+    [("MONYY7.", 1), ("WORDDATE18.", 1), ("MMDDYYS10.", 1), ("DATE9.", 1), ("DATETIME20.", 86_400)],
+)
+def test_sas_dates(tmp_path, write, shown_as, unit):
+    file = "c.xpt" if write is pyreadstat.write_xport else "c.sas7bdat"
+    cases = pd.DataFrame({"day": np.array([-1, 21_612, np.nan]) * unit, "y": [0, 1, 1]})
+    write(cases, tmp_path / file, variable_format={"day": shown_as})
+    assert years(tmp_path, file) == [1959, 2019]
+
+
+def test_one_impossible_spss_date_matters_only_where_it_is_used(tmp_path):
+    seconds = (datetime.date(2019, 3, 4) - datetime.date(1582, 10, 14)).days * 86_400
+    cases = pd.DataFrame({"day": [seconds, seconds, 9e14], "group": list("AAB"), "y": [0, 1, 1]})
+    pyreadstat.write_sav(cases, tmp_path / "c.sav", variable_format={"day": "DATE11"})
+    assert len(cases_of(tmp_path, None, file="c.sav").rows) == 3
+    assert years(tmp_path, "c.sav", keep={"group": "A"}) == [2019, 2019]
+    with pytest.raises(InputError, match="row 3, column 'day': '900000000000000' is not a date"):
+        years(tmp_path, "c.sav")
+
+
+def test_the_last_day_of_a_parquet_calendar(tmp_path):
+    cases = pd.DataFrame({"day": np.array(["2019-03-04", "9999-12-31"], "datetime64[us]"), "y": [0, 1]})
+    cases.to_parquet(tmp_path / "c.parquet", use_deprecated_int96_timestamps=True)
+    assert years(tmp_path, "c.parquet", as_is={"day": "9999-12-31"}) == [2019, 9999]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "data"), [("Doña", "cp1252", {}), ("Київ", "cp1251", {"encoding": "cp1251"})]
+)
+def test_a_sas_transport_file_in_another_encoding(tmp_path, name, encoding, data):
+    WRITERS["xpt"](tmp_path / "c.xpt", [["group", "y"], ["QQQQ", 1], ["A", 0]])
+    content = (tmp_path / "c.xpt").read_bytes().replace(b"QQQQ", name.encode(encoding))
+    assert list(tally(cases_of(tmp_path, content, file="c.xpt", data=data))) == ["A", name]
+
+
+def test_a_workbook_with_a_password(tmp_path):
+    content = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(1_016) + "EncryptedPackage".encode("utf-16-le")
+    assert "this workbook has a password" in refused(tmp_path, content, file="c.xlsx")
+
+
+@pytest.mark.parametrize(("ending", "unchecked"), [("xls", True), ("xlsb", True), ("xlsx", None), ("ods", None)])
+def test_a_format_that_keeps_hidden_rows_from_view_is_noted(tmp_path, ending, unchecked):
+    WRITERS[ending](tmp_path / f"c.{ending}", ROWS)
+    assert steps_of(tmp_path, None, file=f"c.{ending}")[0].unchecked is unchecked

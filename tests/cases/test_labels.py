@@ -76,7 +76,7 @@ def test_a_labelled_number(tmp_path, save, codes, labels, numbers):
     assert cases_of(tmp_path, None, {"x": "number"}, file=file).variables["x"].values.tolist() == numbers
 
 
-@pytest.mark.parametrize(("code", "label"), [(8, "Refused"), (996, "Life")])
+@pytest.mark.parametrize(("code", "label"), [(8, "Refused"), (996, "Life"), (-1, "DK/Refused"), (-2, "Sin dato")])
 def test_a_code_that_is_no_amount_is_not_taken_for_one(tmp_path, save, code, label):
     file = save({"x": [1, 12, code], "y": [1, 0, 0]}, {"x": {code: label}})
     assert f"{label!r} labels a code that does not seem" in refused(tmp_path, None, {"x": "number"}, file=file)

@@ -1,10 +1,13 @@
+import itertools
 import json
 
 import jsonschema
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from support import FLORIDA, csv_text, run
+from tallies import tally
 
 import analysis
 from analysis.cases.clean.selection import select_all
@@ -61,7 +64,7 @@ def test_a_messy_file_gets_a_study_that_runs_as_it_stands(tmp_path):
         f"B: {(columns['Race'] == 'B').sum()} cases",
     ]:
         assert comment in text
-    complete = ((columns["y"] != "unknown") & (columns["income"] != "unknown")).sum()
+    complete = (columns["y"] != "unknown").sum()
     assert analysis.fit(tmp_path / "study.yml").document["analyses"]["main"]["cases"] == complete
 
 
@@ -124,7 +127,8 @@ def test_doubtful_columns_are_pointed_out_and_are_not_terms(tmp_path):
     said = init(tmp_path, text, event="Y").stdout
     written = (tmp_path / "study.yml").read_text()
     study = yaml.safe_load(written)
-    assert study["analyses"]["main"]["terms"] == ["sex", "officer_race", "subjectrace", "age", "bond"]
+    assert study["analyses"]["main"]["terms"] == ["subjectrace"]
+    assert "# Candidates: sex, officer_race, age, bond\n" in written
     assert {study["variables"][name]["type"] for name in ("room", "precinct")} == {"category"}
     assert {study["variables"][name]["type"] for name in ("age", "bond")} == {"number"}
     assert "entry: it looks like an identifier" in written
@@ -137,8 +141,7 @@ def test_doubtful_columns_are_pointed_out_and_are_not_terms(tmp_path):
         "The outcome is either 'Y' or empty",
     ]:
         assert sentence in said
-    cases, known = selected(tmp_path), columns["age"] != "(null)"
-    assert (len(cases.events), cases.events.sum()) == (known.sum(), (known & (columns["y"] == "Y")).sum())
+    assert selected(tmp_path).events.tolist() == (columns["y"] == "Y").tolist()
 
 
 def selected(folder):
@@ -159,7 +162,7 @@ CHARGES = [["case_id", "charge", "x", "y"], *([n // 2, "ab"[n % 2], "uv"[n % 3 %
     ("rows", "options", "sentence", "cases"),
     [
         (CHARGES, [], "40 rows have 20 different values. Each row now counts as a case", 40),
-        (CHARGES, ["--id", "case_id", "--id", "charge"], "1 of the file's 4 columns", 40),
+        (CHARGES, ["--id", "case_id", "--id", "charge"], "It has no controls", 40),
         (CHARGES[:1] + CHARGES[1::2] * 3, [], "The repeats are copies", 20),
     ],
 )
@@ -172,3 +175,60 @@ def test_which_row_stands_for_a_case_is_not_guessed(tmp_path):
     assert "will not run until you choose" in init(tmp_path, csv_text(CHARGES), "--id", "case_id").stdout
     with pytest.raises(analysis.InputError, match="Say which row stands for a case"):
         selected(tmp_path)
+
+
+def test_the_study_starts_with_the_focus_alone(tmp_path):
+    init(tmp_path, stops()[0], "--focus", "SubjectRace", event="Y")
+    assert yaml.safe_load((tmp_path / "study.yml").read_text())["analyses"]["main"] == {
+        "terms": ["subjectrace"],
+        "focus": ["subjectrace"],
+    }
+
+
+@pytest.mark.parametrize("name", ["PERSON COUNT", "n_people", "Anzahl"])
+@pytest.mark.parametrize("extra", [None, "share"])
+@pytest.mark.parametrize("step", [1, 7])
+def test_a_column_of_counts_is_known_by_its_table(tmp_path, name, extra, step):
+    cells = list(itertools.product(range(2010, 2016), "NSEW", "AB", [0, 1]))
+    cells = [cell for index, cell in enumerate(cells) if step == 1 or index % step]
+    table = pd.DataFrame(cells, columns=["year", "court", "race", "y"])
+    table[name] = np.random.default_rng(0).integers(1, 2_000, len(table))
+    written = table.assign(**{name: table[name].map("{:,}".format)})
+    if extra:
+        written[extra] = (table[name] / table[name].sum()).map("{:.2%}".format)
+    init(tmp_path, written.to_csv(index=False), "--focus", "race")
+    cases = selected(tmp_path)
+    assert (cases.counts.sum(), cases.counts @ cases.events) == (table[name].sum(), table[name] @ table.y)
+
+
+def test_two_columns_that_could_be_the_count_are_a_question(tmp_path):
+    cells = itertools.product("NSE", "AB", [0, 1])
+    rows = [
+        ["court", "race", "y", "cases", "defendants"],
+        *([*cell, 7 + n * n, 5 + 3 * n] for n, cell in enumerate(cells)),
+    ]
+    assert "Name the one that does with --count" in init(tmp_path, csv_text(rows)).stderr
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_age_among_single_cases_is_no_count(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(10, 200)
+    columns = {"race": rng.choice(list("AB"), size), "court": rng.choice(list("NSEW"), size)}
+    columns |= {"age": rng.integers(18, 70, size), "number of priors": rng.poisson(2, size), "y": np.arange(size) % 2}
+    init(tmp_path, pd.DataFrame(columns).to_csv(index=False), "--focus", "race")
+    assert selected(tmp_path).counts.sum() == size
+
+
+@pytest.mark.parametrize("name", ["applicant_race", "grp"])
+def test_a_focus_of_codes_is_a_category(tmp_path, name):
+    codes = [1, 2, 3, 4, 5, 6, 7, 21, 22, 23, 24, 25, 26, 27, 41, 42]
+    init(tmp_path, csv_text([[name, "y"], *([code, n % 2] for code in codes for n in range(6))]), "--focus", name)
+    assert selected(tmp_path).variables[name].levels == tuple(map(str, codes))
+
+
+@pytest.mark.parametrize("code", ["Unknown/Missing", "DK/Refused", "9 - Not stated", "Outcome unknown", "9", "-1"])
+def test_an_unknown_outcome_or_group_is_missing(tmp_path, code):
+    rows = [["race", "y"], *[["A", 1], ["A", 0], ["B", 1], ["B", 0], ["B", code], ["Unknown", 1]] * 10]
+    assert f"count as missing: '{code}'" in init(tmp_path, csv_text(rows), "--focus", "race").stdout
+    assert tally(selected(tmp_path), "race") == {"A": (10, 20), "B": (10, 20)}

@@ -1,4 +1,4 @@
-"""What `skeptic init` proposes for a whole file: its counts, its cases, its outcome and its terms."""
+"""What `skeptic init` proposes for a whole file: its counts, its cases, its outcome and its focus."""
 
 import math
 import re
@@ -7,29 +7,68 @@ from typing import Literal
 
 import numpy as np
 
+from analysis.cases.audit.codes import LOOKS_MISSING
 from analysis.cases.audit.giveaways import gives_away
-from analysis.cases.audit.identifiers import copied_rows, repeated_identifier
+from analysis.cases.audit.identifiers import copied_rows, names_a_case, repeated_identifier, words_of
 from analysis.cases.audit.profile import MOST_LEVELS, Profile, focus_rank, unticked
 from analysis.cases.clean.matching import never_occurs
 from analysis.cases.clean.reading import Reading
-from analysis.cases.read.columns import Array, Sheet
-from analysis.cases.read.values import LOOKS_MISSING
-from analysis.errors import InputError
+from analysis.cases.read.columns import Array, Column, Sheet
+from analysis.cases.read.values import MISSING_CODES
+from analysis.errors import InputError, quoted
 
-COUNT_NAME = re.compile(r"n|counts?|cases|freq|frequency")
-_MOST_COLUMNS = 100
+_OUTCOME_CODE = re.compile(r"-\d+|[789]|[789]\d+")
+_COUNT_WORD = re.compile(
+    r"\b(n|counts?|cnt|cases|freq|frequency|totals?|number|num|people|persons|defendants|stops|arrests)\b"
+)
 
 
-def count_column(sheet: Sheet) -> str | None:
-    """A column named as counts are, in a cross-table: each row is another cell, and most cells are there."""
-    for key, column in sheet.columns.items():
-        others = [other.codes for other in sheet.columns.values() if other is not column]
-        if COUNT_NAME.fullmatch(key) and others and sheet.rows <= 20_000:
-            cells = math.prod(len(np.unique(codes)) for codes in others)
-            tabulated = cells <= 2 * sheet.rows and len(np.unique(others, axis=1).T) == sheet.rows
-            if tabulated and all(value.isdigit() for value in column.keys):
-                return column.name
-    return None
+def named_as_count(name: str) -> bool:
+    return bool(_COUNT_WORD.search(words_of(name))) and not names_a_case(name)
+
+
+def count_column(sheet: Sheet, spoken_for: set[str]) -> str | None:
+    """The column of whole numbers in a file that, without it, lists each kind of case just once."""
+    numbers = {key: column.numbered() for key, column in sheet.columns.items()}
+    levels = {key: len(np.unique(values)) for key, values in numbers.items()}
+    figures = [key for key in numbers if key not in spoken_for and levels[key] > 1 and _holds_figures(sheet[key])]
+    # Years and codes are needed to tell the rows apart. Counts, rates and serial numbers are not.
+    labels = [key for key in numbers if key not in figures]
+    for key in sorted(figures, key=lambda key: (named_as_count(sheet[key].name), levels[key]))[:-1]:
+        if 2 * levels[key] <= sheet.rows and not _lists_each_once([numbers[one] for one in labels]):
+            labels.append(key)
+    if any(2 * levels[key] > sheet.rows for key in labels) or not _lists_each_once([numbers[key] for key in labels]):
+        return None
+    cells = math.prod(levels[key] for key in labels)
+    is_full = cells <= 2 * sheet.rows
+    # Among so few kinds, single cases would have repeated.
+    if not is_full and sheet.rows**2 < 10 * cells:
+        return None
+    counts = [sheet[key] for key in figures if key not in labels and _holds_counts(sheet[key])]
+    named = [column for column in counts if named_as_count(column.name)]
+    if len(likely := named or (counts if sheet.rows >= 8 else [])) > 1:
+        raise InputError(
+            f"{sheet.origin.file} seems to be a table of counts, but any of {quoted(one.name for one in likely)} "
+            "could count its cases. Name the one that does with --count."
+        )
+    return likely[0].name if likely else None
+
+
+def _holds_figures(column: Column) -> bool:
+    return all(key in MISSING_CODES or not re.search(r"[a-z]", key) for key in column.keys[:500])
+
+
+def _holds_counts(column: Column) -> bool:
+    numbers = Reading(column, np.ones(len(column.codes))).as_counts.values[column.codes]
+    is_serial = len(numbers) > 4 and (np.diff(numbers) == 1).all()
+    return bool(np.isnan(numbers).mean() < 0.5 and not is_serial and not names_a_case(column.name))
+
+
+def _lists_each_once(columns: list[Array]) -> bool:
+    kinds = np.zeros(len(columns[0]), np.int64)
+    for numbers in columns:
+        kinds = np.unique(numbers * len(kinds) + kinds, return_inverse=True)[1]
+    return bool(kinds.max() + 1 == len(kinds))
 
 
 @dataclass(frozen=True)
@@ -80,7 +119,10 @@ def outcome_guess(reading: Reading, event: str) -> OutcomeGuess:
             "for a threshold, change `event` in the study file to a range such as {above: 0}."
         )
     others = {key: found for key, found in present.items() if key not in events}
-    doubtful = [key for key in others if LOOKS_MISSING.fullmatch(key)]
+    # Beside 0 and 1, or 1 and 2, a codebook's 9 or −1 is no third outcome.
+    coded = {key for key in others if _OUTCOME_CODE.fullmatch(key)}
+    coded = coded if present.keys() - coded in ({"0", "1"}, {"1", "2"}) else set()
+    doubtful = [key for key in others if LOOKS_MISSING.fullmatch(key) or key in coded]
     try:
         reading.refuse_doubtful_na()
     except InputError:
@@ -100,31 +142,10 @@ def outcome_guess(reading: Reading, event: str) -> OutcomeGuess:
     )
 
 
-def choose_terms(
-    candidates: list[Profile], focus: list[Profile], outcome: OutcomeGuess, counts: Array
-) -> list[Profile]:
-    """The focus, and as many others as leave half the cases complete in a model of modest width.
-
-    Each of the rest gets its `doubt`.
-    """
-    weights = counts * outcome.known
-    complete, width = weights, 1
-    likeliest = likeliest_focus(candidates)
-
-    def precedence(found: Profile) -> tuple[bool, bool, float, int]:
-        return found not in focus, found is not likeliest, -(weights @ found.known), len(found.levels)
-
-    for found in sorted(candidates, key=precedence):
-        remaining, columns = complete * found.known, len(found.levels) if found.type == "category" else 1
-        if found in focus or (found is likeliest and focus_rank(found.name) is not None and not focus):
-            found.doubt, weights = "", remaining
-        elif _is_giveaway(found, outcome, counts):
+def mark_giveaways(candidates: list[Profile], outcome: OutcomeGuess, counts: Array) -> None:
+    for found in candidates:
+        if _is_giveaway(found, outcome, counts):
             found.doubt = "giveaway"
-        elif not found.doubt and (remaining.sum() < weights.sum() / 2 or width + columns > _MOST_COLUMNS):
-            found.doubt = "costly"
-        if not found.doubt:
-            complete, width = remaining, width + columns
-    return [found for found in candidates if not found.doubt]
 
 
 def _is_giveaway(found: Profile, outcome: OutcomeGuess, counts: Array) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from analysis.cases.audit.codes import LOOKS_MISSING, likely_codes
 from analysis.cases.audit.giveaways import number_groups
 from analysis.cases.audit.identifiers import names_a_case, words_of
 from analysis.cases.clean.reading import Reading
 from analysis.cases.read.columns import Array, Column
 from analysis.cases.read.dates import looks_like_date
-from analysis.cases.read.values import LOOKS_MISSING, MISSING_CODES, TICKS, TRUTH, likely_sentinels
+from analysis.cases.read.values import MISSING_CODES, TICKS, TRUTH
 from analysis.errors import InputError
 from analysis.study.text import fold
 
@@ -35,7 +36,7 @@ class Profile:
     type: str | None = None  # None if the column is left out
     reason: str = ""  # a key of the reasons in the template
     detail: str = ""
-    doubt: str = ""  # why it is declared but is no term; a key of the doubts in the template
+    doubt: str = ""  # why it would be a doubtful control; a key of the doubts in the template
     levels: list[tuple[str, int]] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)  # values that may be missing codes
     missing: list[str] = field(default_factory=list)  # values that must be declared missing for it to run
@@ -57,7 +58,7 @@ def unticked(reading: Reading, yes: Array) -> list[str]:
     return sorted({cell.strip() for cell in reading.column.values[reading.doubtful_blanks(yes) & reading.held]})
 
 
-def profile(column: Column, counts: Array) -> Profile:
+def profile(column: Column, counts: Array, is_focus: bool = False) -> Profile:
     reading, found, name = Reading(column, counts), Profile(column.name), words_of(column.name)
     # The first values tell a column of numbers, without spelling out a million of them.
     opening = {fold(value) for value in column.values[:2_000].tolist()} - MISSING_CODES
@@ -72,7 +73,7 @@ def profile(column: Column, counts: Array) -> Profile:
         elif 2 * sum(map(looks_like_date, opening)) > len(opening) - len(codes) > 0:
             found.reason = "date"
         elif len(opening - words) > 2 and few_words:
-            _as_number(found, reading, codes)
+            _as_number(found, reading, codes, is_focus)
         else:
             _as_levels(found, reading, personal=bool(_PERSONAL.search(name)))
     except InputError as error:
@@ -80,7 +81,7 @@ def profile(column: Column, counts: Array) -> Profile:
     return found
 
 
-def _as_number(found: Profile, reading: Reading, codes: list[str]) -> None:
+def _as_number(found: Profile, reading: Reading, codes: list[str], is_focus: bool) -> None:
     column = reading.column
     numbers = Reading(column, reading.weights, frozenset(codes)).numbers()
     found.known, found.groups = ~np.isnan(numbers), number_groups(numbers)
@@ -92,20 +93,33 @@ def _as_number(found: Profile, reading: Reading, codes: list[str]) -> None:
         found.reason = "constant"
     elif whole and _numbers_the_rows(values, distinct):
         found.reason = "identifier"
-    elif padded or (whole and len(distinct) <= _FEW_VALUES and focus_rank(column.name) is not None):
+    elif padded or (whole and _may_be_groups(column.name, distinct, is_focus)):
         _as_levels(found, reading, personal=False)
     elif whole and (_CODED.search(words_of(column.name)) or _scattered(values, distinct)):
         _as_levels(found, reading, personal=False)
         found.doubt = "coded"
     else:
-        sentinels = likely_sentinels(values)
-        found.type, found.missing, found.doubtful = "number", codes, [f"{code:.0f}" for code in sentinels]
+        sentinels = np.unique(values[_are_codes(values)])
+        found.type, found.missing, found.doubtful = "number", codes, [f"{code:.15g}" for code in sentinels]
         ordinary = values[~np.isin(values, sentinels)]
         found.reason = "codes" if whole and len(distinct) <= _FEW_VALUES else ""
         found.span = float(ordinary.min()), float(ordinary.max())
         # The power of ten nearest the SD, so that a prior SD of 2 is neither a straitjacket nor vacuous.
         power = round(math.log10(ordinary.std() or 1))
         found.per = 10.0 ** (max(power, 0) if whole else power)
+
+
+def _are_codes(values: Array) -> Array:
+    return likely_codes(values, np.ones(len(values)))
+
+
+def _may_be_groups(name: str, distinct: Array, is_focus: bool) -> bool:
+    """A slope over the codes of groups means nothing, while a category of a true number only loses some power."""
+    if focus_rank(name) is not None:
+        return len(distinct) <= MOST_LEVELS
+    # Ages and years fill their range, and codes such as 1 to 7, 21 to 27 and 41 to 44 do not.
+    has_gaps = len(distinct) <= 2 * _FEW_VALUES and distinct[0] <= 1 and np.ptp(distinct) >= 1.5 * len(distinct)
+    return is_focus and bool(len(distinct) <= _FEW_VALUES or has_gaps)
 
 
 def _numbers_the_rows(values: Array, distinct: Array) -> bool:
@@ -121,7 +135,7 @@ def _numbers_the_rows(values: Array, distinct: Array) -> bool:
 
 def _scattered(values: Array, distinct: Array) -> bool:
     """A few whole numbers that recur, far apart and not round, as the codes of courts are and amounts are not."""
-    distinct = distinct[~np.isin(distinct, likely_sentinels(values))]
+    distinct = distinct[~np.isin(distinct, values[_are_codes(values)])]
     round_share = ((distinct % 5 == 0) | (distinct % 6 == 0)).mean()
     recurring = len(distinct) <= MOST_LEVELS and len(values) >= 5 * len(distinct)
     return bool(recurring and distinct[0] >= 100 and np.median(np.diff(distinct, prepend=0)) > 2 and round_share < 0.75)

@@ -8,11 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from analysis import limits
-from analysis.cases.clean.matching import match, never_occurs
+from analysis.cases.audit.totals import TOTAL
+from analysis.cases.clean.matching import match, missing_words, never_occurs
 from analysis.cases.clean.reading import Reading
 from analysis.cases.read.columns import Array
 from analysis.cases.read.dates import looks_like_date
-from analysis.cases.read.layout import TOTAL, TOTAL_PROBLEM
+from analysis.cases.read.layout import TOTAL_PROBLEM
 from analysis.cases.read.values import BINARY_LEVELS, TICKS, TRUTH, Decoded
 from analysis.errors import InputError, suggest
 from analysis.study.conditions import Item, Test, mentions_blank, named_values, range_advice
@@ -30,6 +31,7 @@ def decode_variable(reading: Reading, variable: Variable) -> Decoded:
         _refuse_ticks(reading)
     if not variable.breaks:
         return Decoded(numbers)
+    reading.check(reading.code_faults(reading.codes(cuts=variable.breaks)))
     bands = np.where(np.isnan(numbers), -1, np.searchsorted(variable.breaks, numbers, side="right"))
     return Decoded(bands.astype(np.int16), tuple(variable.levels or _band_names(variable.breaks)))
 
@@ -80,6 +82,7 @@ def two_way(reading: Reading, yes: Sequence[Item], no: Sequence[Item] | None, ke
             f"is under neither `{keys[0]}` nor `{keys[1]}`. The values, with their counts, are {reading.listing()}. "
             "List each under one of those keys or under `missing`, or mend the file.",
         )
+    reading.check(reading.code_faults(missing_words(reading, [*yes, *(no or [])]) & (is_yes | is_no)))
     _refuse_doubtful_blanks(reading, is_yes, keys[1])
     return _decoded(reading, np.select([is_yes, is_no], [1, 0], -1), BINARY_LEVELS)
 
@@ -93,6 +96,7 @@ def _partition(reading: Reading, groups: list[Sequence[Item]]) -> list[Array]:
     everything = [item for group in groups for item in group]
     matches = [match(reading, group, everything) for group in groups]
     reading.check(fault for found in matches for fault in found.faults)
+    reading.check(reading.code_faults(np.any([found.codes for found in matches], axis=0)))
     claimed = reading.column.having({""}) & mentions_blank(everything)
     return [
         found.values if mentions_blank(group) else found.values & ~claimed
@@ -131,7 +135,7 @@ def _category(reading: Reading) -> Decoded:
     reading.refuse_doubtful_na()
     _refuse_ticks(reading)
     present = reading.present()
-    if totals := {key for key in present.keys() - reading.named if TOTAL.fullmatch(key)}:
+    if totals := {key for key in present.keys() - reading.named - reading.as_is if TOTAL.fullmatch(key)}:
         raise reading.refuse(reading.column.having(totals), TOTAL_PROBLEM)
     if len(present) > limits.LEVELS:
         remedy = (

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
+from analysis.cases.audit.codes import LOOKS_MISSING
 from analysis.cases.clean.matching import Match, match, never_occurs
 from analysis.cases.clean.reading import Reading
 from analysis.cases.clean.source import Problems, Source, collecting
 from analysis.cases.read.columns import Array, Fault, refuse_faults
-from analysis.cases.read.values import LOOKS_MISSING
 from analysis.study.conditions import Item, ranges
 from analysis.study.syntax import Place
 
@@ -27,9 +27,10 @@ class Filter:
     def rows(self) -> Array:
         return self.match.values[self.reading.column.codes]
 
-    @property
+    @cached_property
     def faults(self) -> list[Fault]:
-        return self.reading.faults + self.match.faults
+        """A code that the filter leaves out is left out whether it is real or missing."""
+        return self.reading.faults + self.match.faults + self.reading.code_faults(self.match.codes & self.match.values)
 
     @property
     def of_data(self) -> bool:
@@ -54,10 +55,12 @@ def filters_of(source: Source, name: str, problems: Problems) -> list[Filter]:
 def unknown_rows(source: Source, keep: Filter, missing: Sequence[str] = ()) -> Array:
     """Rows whose value is missing, or is a word such as Unknown that the study does not name as a value."""
     reading = source.reading(keep.column, missing=missing)
-    likely = {key for key in reading.column.keys if LOOKS_MISSING.fullmatch(key)} - reading.keys_of(reading.named)
+    likely = {key for key in reading.column.keys if LOOKS_MISSING.fullmatch(key)} - reading.keys_of(
+        reading.named | reading.as_is
+    )
     if ranges(keep.items):
-        likely = set()  # under a range, 99 is a number, and a word is either missing or refused
-    return reading.rows_with(reading.missing | keep.reading.missing | likely)
+        likely = set()  # under a range, 99 may be a number, and a word is either missing or refused
+    return reading.rows_with(reading.missing | keep.reading.missing | likely) | keep.match.codes[reading.column.codes]
 
 
 def check_faults(filters: list[Filter], rows: Array, problems: Problems) -> None:

@@ -6,9 +6,9 @@ from functools import reduce
 import numpy as np
 
 from analysis.cases.clean.filters import Filter, unknown_rows
+from analysis.cases.clean.one_row import RowChooser
 from analysis.cases.clean.outcomes import Outcomes
 from analysis.cases.clean.source import Source
-from analysis.cases.clean.taking import Taking
 from analysis.cases.read.columns import Array
 from analysis.cases.read.values import Decoded
 
@@ -39,12 +39,12 @@ class Eligibility:
         source: Source,
         focus: list[str],
         filters: list[Filter],
-        taking: Taking | None,
+        chooser: RowChooser | None,
         taken: Array,
         reached: Array | bool = True,
     ):
         study = source.study_file.study
-        self._source, self._filters, self._taking, self._taken = source, filters, taking, taken
+        self._source, self._filters, self._chooser, self._taken = source, filters, chooser, taken
         self._reached = reached
         self._focus = {name: study.column_of(name) for name in focus}
         subjects = [(column, study.variables[name].missing) for name, column in self._focus.items()]
@@ -72,10 +72,10 @@ class Eligibility:
     def rows(self, ignoring: str | None = None) -> Array:
         """The eligible rows, or those that would be without the filters on one column."""
         rows = self._passing(True, ignoring)
-        if self._taking:
+        if self._chooser:
             # A case that the filters keep is not also counted through another of its rows.
-            taken = self._taking.one_for_each_other_case(self._passing(True, None), self._taken)
-            rows &= self._taking.one_for_each_other_case(rows, taken) if ignoring else taken
+            taken = self._chooser.one_for_each_other_case(self._passing(True, None), self._taken)
+            rows &= self._chooser.one_for_each_other_case(rows, taken) if ignoring else taken
         return rows & self._passing(False, ignoring) & self._reached
 
     def incomplete(

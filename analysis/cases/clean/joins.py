@@ -57,6 +57,7 @@ def join_onto(cases: Sheet, other: Sheet, join: Join, missing: frozenset[str]) -
         disagreements=disagreements,
         sheet=other.title,
         hidden=other.hidden,
+        unchecked=other.unchecked or None,
     )
 
 

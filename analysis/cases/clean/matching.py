@@ -5,43 +5,44 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.cases.audit.codes import LOOKS_MISSING
 from analysis.cases.clean.reading import Reading
 from analysis.cases.read.columns import Array, Fault
-from analysis.cases.read.dates import calendar_parts
-from analysis.cases.read.values import LOOKS_MISSING, likely_sentinels
 from analysis.errors import InputError, suggest
 from analysis.results.schema.cases import Blank, Doubt, OtherThan, Range, ValueOrCondition
 from analysis.study.conditions import Item, Test, excluded_by, leaves, position, range_advice, ranges
 from analysis.study.text import fold
-
-# Databases write the first or last day that they can hold, such as 1900-01-01 or 9999-12-31, for "no date".
-_PLACEHOLDER_YEARS = (1, 1753, 1800, 1899, 1900, 2999, 9999)
 
 
 @dataclass(frozen=True)
 class Match:
     values: Array  # marks the column's values that match
     faults: list[Fault]  # the cells that a range could not place
+    codes: Array  # marks the likely missing codes that a range took for numbers or dates
 
 
 def match(reading: Reading, items: Sequence[Item], beside: Sequence[Item] = ()) -> Match:
     """A word among numbers is no fault if it is listed, either here or `beside`, as Life may be among months."""
     column, faults = reading.column, list[Fault]()
     found = column.having(reading.matching(item for item in items if isinstance(item, str)))
+    codes = np.zeros(len(found), bool)
     for item in (item for item in items if isinstance(item, Test)):
         if excluded := excluded_by(item):
             _check_excluded(reading, excluded)
             inner = match(reading, excluded, [*items, *beside])
             found |= reading.known & ~inner.values
             faults += inner.faults
+            codes |= inner.codes
         elif item.blank:
             found |= column.having({""}) & reading.known
         else:
             measures = reading.as_dates if item.of_dates else reading.as_numbers
             found |= _within(measures.values, item)
-            listed = reading.rows_with(reading.matching(_plain([*items, *beside])))
-            faults += [replace(fault, rows=fault.rows & ~listed) for fault in measures.faults]
-    return Match(found, faults)
+            listed = column.having(reading.matching(_plain([*items, *beside])))
+            faults += [replace(fault, rows=fault.rows & ~listed[column.codes]) for fault in measures.faults]
+            cuts = [position(bound) for one in ranges([*items, *beside]) for bound in one.bounds]
+            codes |= reading.codes(item.of_dates, cuts) & ~listed
+    return Match(found, faults, codes)
 
 
 def _plain(items: Sequence[Item]) -> list[str]:
@@ -72,24 +73,18 @@ def never_occurs(reading: Reading, value: str, under: str = "") -> str:
     return f"{value!r}{where if under else ' never occurs in this column'}. {advice}"
 
 
+def missing_words(reading: Reading, items: Sequence[Item]) -> Array:
+    """Marks words such as Unknown that these items do not mention."""
+    return reading.missing_words() & ~reading.column.having(reading.matching(_plain(items)))
+
+
 def doubts(reading: Reading, items: Sequence[Item], among: Array | bool = True) -> list[Doubt]:
     """Likely missing codes that the study does not mention, and that its conditions therefore take as they come."""
-    if found := ranges(items):
-        suspect = suspect_measures(reading, found[0].of_dates)
-    else:
-        suspect = np.array([bool(LOOKS_MISSING.fullmatch(key)) for key in reading.column.keys]) & reading.known
-    return listed_doubts(reading, suspect & among & ~reading.column.having(reading.matching(_plain(items))))
-
-
-def suspect_measures(reading: Reading, dates: bool) -> Array:
-    if dates:
-        years, within = calendar_parts(reading.as_dates.values)
-        return np.isin(years, _PLACEHOLDER_YEARS) & np.isin(within, (101, 1230, 1231))
-    numbers = reading.as_numbers.values
-    return np.isin(numbers, likely_sentinels(numbers[~np.isnan(numbers)]))
-
-
-def listed_doubts(reading: Reading, suspect: Array) -> list[Doubt]:
+    if ranges(items):
+        return []
+    mentioned = reading.column.having(reading.matching(_plain(items)) | reading.keys_of(reading.as_is))
+    suspect = np.array([bool(LOOKS_MISSING.fullmatch(key)) for key in reading.column.keys])
+    suspect &= reading.known & among & ~mentioned
     found = reading.column.spellings(reading.weights * suspect[reading.column.codes]).values()
     return [Doubt(column=reading.column.name, value=value, cases=cases) for value, cases in list(found)[:3]]
 

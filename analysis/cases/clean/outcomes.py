@@ -28,14 +28,15 @@ def read_outcomes(source: Source, kept: Array) -> Outcomes:
         return Outcomes(decoded.known, slice(None), decoded, source.counts)
     # A row whose total is zero holds no case, but events in it are still a fault.
     reading = replace(reading, weights=kept * 1.0)
-    events = reading.counts(may_be_missing=True)
+    reading.check(reading.as_counts.faults)
+    events = np.where(source.uncounted, np.nan, reading.as_counts.values[reading.column.codes])
     if (excess := kept & (events > source.counts)).any():
         raise reading.column.error(
             excess,
             f"is more than the row's {source.counts[excess][0]:,.0f} under {declared.out_of!r}. "
             "`out_of` must count all the cases, with the event and without.",
         )
-    known = (events >= 0) & (events <= source.counts) & (events == np.round(events))
+    known = events <= source.counts
     events = np.where(known, events, 0)
     values = np.where(np.repeat(known, 2), np.tile([1, 0], len(known)), -1).astype(np.int16)
     counts = np.column_stack([events, source.counts - events]).ravel()

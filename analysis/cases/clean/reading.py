@@ -1,22 +1,39 @@
 """One column as a study reads it: which values are missing, which a name stands for, and their numbers or dates."""
 
+import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from analysis.cases.audit.codes import MISSING_WORD, likely_codes, placeholder_dates
 from analysis.cases.read.columns import ABSENT, UNSAVED_FORMULA, Array, Column, Fault, Measures, refuse_faults
-from analysis.cases.read.dates import parse_dates
+from analysis.cases.read.dates import Dates, DateStyle, parse_dates
 from analysis.cases.read.labels import labelled_numbers, other_names
 from analysis.cases.read.numbers import parse_numbers
 from analysis.cases.read.values import MISSING_CODES, TRUTH
 from analysis.errors import InputError
 from analysis.study.text import fold
 
+NOT_A_COUNT = (
+    "is not a count. A count is a whole number: 0, 1, 2 and so on. If it is masked or unknown, list it under "
+    "`data.missing`."
+)
 _SHORT_CODE = re.compile(r"[A-Z/]{1,4}")
 _ERROR_CELL = re.compile(r"#(div/0!|name\?|getting_data|[a-z]+!)")
+
+
+def as_written(cell: str) -> str:
+    """A cell as a study file would name it."""
+    cell = cell.strip()
+    return "{blank: true}" if not cell else cell if re.fullmatch(r"-?\w[\w ./-]*", cell) else json.dumps(cell)
+
+
+def as_listed(cells: Iterable[str]) -> str:
+    first, *others = dict.fromkeys(map(as_written, cells))
+    return f"[{', '.join([first, *others[:20]])}]" if others else first
 
 
 @dataclass(frozen=True)
@@ -28,7 +45,9 @@ class Reading:
     declared_missing: frozenset[str] = frozenset()
     named: frozenset[str] = frozenset()  # values that the study names in this column
     decimal: str = ""
-    date_order: str = ""
+    date_style: DateStyle = field(default_factory=DateStyle)
+    as_is: frozenset[str] = frozenset()  # values that the study says are no codes
+    computed: bool = False  # whether its values were worked out, and so are no codes either
 
     @cached_property
     def _other_names(self) -> dict[str, set[str]]:
@@ -139,37 +158,83 @@ class Reading:
                 "List NA under `missing`, or name it as a value, for instance under `levels`.",
             )
 
+    @cached_property
+    def blanks(self) -> Array:
+        """Marks the blanks, or NULLs, that the study has not called missing."""
+        return self.column.having(self.missing - self.keys_of(self.declared_missing) - {ABSENT})
+
     def doubtful_blanks(self, yes: Array) -> Array:
         """Marks the blanks, or NULLs, of any file in which every other value is a yes: they may be its noes."""
-        undeclared = self.column.having(self.missing - self.keys_of(self.declared_missing) - {ABSENT})
         doubtful = np.zeros(len(yes), bool)
         for share, _ in self.column.parts:
             if yes[share].any() and not (self.known & ~yes)[share].any():
-                doubtful[share] = undeclared[share]
+                doubtful[share] = self.blanks[share]
         return doubtful
 
     @cached_property
     def as_numbers(self) -> Measures:
         if self.column.coding:
-            return labelled_numbers(self.column, self.column.coding, self.missing | {""}, self.decimal)
+            return labelled_numbers(
+                self.column, self.column.coding, self.missing | {""}, self.keys_of(self.as_is), self.decimal
+            )
         return parse_numbers(self.column, self.missing | {""}, self.decimal)
 
     @cached_property
-    def as_dates(self) -> Measures:
-        return parse_dates(self.column, self.column.having(self.missing | {""}), self.date_order)
+    def as_dates(self) -> Dates:
+        return parse_dates(self.column, self.column.having(self.missing | {""}), self.date_style)
 
     def numbers(self) -> Array:
         """Each row's number, or NaN."""
         self.check(self.as_numbers.faults)
         return self.as_numbers.values[self.column.codes]
 
-    def counts(self, may_be_missing: bool = False) -> Array:
-        counts = self.numbers()
-        fine = ((counts >= 0) & (counts == np.round(counts))) | (np.isnan(counts) & may_be_missing)
-        if (faulty := ~fine & (self.weights > 0)).any():
-            raise self.column.error(faulty, "is not a count. A count is a whole number: 0, 1, 2 and so on.")
-        return counts
+    @cached_property
+    def _unmentioned(self) -> Array:
+        return self.known & ~self.column.having(self.keys_of(self.named | self.as_is))
+
+    def codes(self, dates: bool = False, cuts: Sequence[float] = ()) -> Array:
+        """Marks the numbers or dates that seem to stand for "not known". The whole column is the evidence."""
+        if self.computed:
+            return np.zeros(len(self.column.values), bool)
+        rows = np.bincount(self.column.codes, minlength=len(self.column.values))
+        if dates:
+            return placeholder_dates(self.as_dates.values, rows) & self._unmentioned
+        numbers = self.as_numbers.values
+        # A study that cuts at zero has zero in mind.
+        meant = (numbers == 0) & any(0 <= cut <= 1 for cut in cuts)
+        return likely_codes(numbers, rows) & self._unmentioned & ~meant
+
+    def missing_words(self) -> Array:
+        """Marks words such as Unknown that the study does not mention."""
+        words = np.array([not key[-1:].isdigit() and bool(MISSING_WORD.fullmatch(key)) for key in self.column.keys])
+        return words & self._unmentioned
+
+    def code_faults(self, codes: Array) -> list[Fault]:
+        """For values that would be taken as real where that could change a count."""
+        if not codes.any():
+            return []
+        listed = f"{{{self.column.name}: {as_listed(self.column.values[codes].tolist())}}}"
+        return self.column.fault(
+            codes,
+            "looks like a missing code, and would be taken as a real value. Under `data`, write "
+            f"`missing_in: {listed}` if it means unknown, or `as_is: {listed}` if it is real.",
+        )
+
+    @cached_property
+    def as_counts(self) -> Measures:
+        """NaN where a count is missing, or is a fault."""
+        column = self.column
+        found = (
+            self.as_numbers if column.coding else parse_numbers(column, self.missing | {""}, self.decimal, whole=True)
+        )
+        numbers = found.values
+        impossible = (numbers < 0) | (numbers % 1 > 0)
+        faults = self.faults + found.faults + column.fault(impossible, NOT_A_COUNT)
+        return Measures(np.where(impossible, np.nan, numbers), faults)
 
 
-def read_counts(column: Column, decimal: str = "") -> Array:
-    return Reading(column, np.ones(len(column.codes)), decimal=decimal).counts()
+def read_counts(column: Column) -> Array:
+    """Of a column in which every row must have one."""
+    reading = Reading(column, np.ones(len(column.codes)))
+    reading.check(reading.as_counts.faults + column.fault(~reading.known, NOT_A_COUNT))
+    return reading.as_counts.values[column.codes]

@@ -1,6 +1,6 @@
 """The cases of one analysis, with an account of every row that was left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,18 +8,20 @@ import numpy as np
 from analysis.cases.clean.decoding import decode_variable
 from analysis.cases.clean.filters import Filter, check_faults, filters_of, unknown_rows
 from analysis.cases.clean.incomplete import Eligibility, Incomplete
+from analysis.cases.clean.ledger import Ledger
 from analysis.cases.clean.matching import described, doubts
 from analysis.cases.clean.missingness import complete_rows, missingness
+from analysis.cases.clean.one_row import RowChooser
 from analysis.cases.clean.outcomes import Outcomes, read_outcomes
 from analysis.cases.clean.passage import Passage, cases_by_row, refuse_narrowed, refuse_skipped
 from analysis.cases.clean.reading import Reading
+from analysis.cases.clean.recounting import check_repeats, find_lookalikes, find_overlap
 from analysis.cases.clean.source import Problems, Source, collecting
-from analysis.cases.clean.taking import Taking, check_repeats
 from analysis.cases.clean.unmatched import unmatched
-from analysis.cases.read.columns import Array
+from analysis.cases.read.columns import Array, refuse_faults
 from analysis.cases.read.values import Decoded
 from analysis.errors import InputError
-from analysis.results.schema.cases import Doubt, FlowStep, Kept, Lacking, Missingness, Reached, Start, Taken
+from analysis.results.schema.cases import Doubt, FlowStep, Kept, Lacking, Missingness, Reached, Taken
 from analysis.study.conditions import Item
 from analysis.study.text import fold
 
@@ -55,17 +57,17 @@ class Classified:
     unknown: int  # left out for an unknown value
 
 
-def _taking(source: Source) -> Taking | None:
-    return Taking(source) if source.data.id and source.data.take != ["all"] else None
+def _chooser(source: Source) -> RowChooser | None:
+    return RowChooser(source) if source.data.id and source.data.take != ["all"] else None
 
 
 def select_all(source: Source, name_clusters: bool = False) -> dict[str, Cases]:
-    study, taking, problems, selected = source.study_file.study, _taking(source), Problems(), dict[str, Cases]()
+    study, chooser, problems, selected = source.study_file.study, _chooser(source), Problems(), dict[str, Cases]()
     before = dict(zip(study.stages[1:], study.stages, strict=False))
     for name in dict.fromkeys([*study.stages, *study.analyses]):
         if name not in before or before[name] in selected:
             earlier = selected[before[name]].passage if name in before else None
-            selection = _Selection(source.for_analysis(name), name, taking, earlier)
+            selection = _Selection(source.for_analysis(name), name, chooser, earlier)
             if cases := selection.cases(name_clusters):
                 selected[name] = cases
             problems += selection.problems
@@ -74,7 +76,7 @@ def select_all(source: Source, name_clusters: bool = False) -> dict[str, Cases]:
 
 
 def classify(source: Source, name: str, required: list[str]) -> Classified:
-    selection = _Selection(source, name, _taking(source))
+    selection = _Selection(source, name, _chooser(source))
     found = selection.classified(required)
     source.study_file.lines.refuse(
         (("shares",) if place[0] == "analyses" else place, text) for place, text in selection.problems
@@ -83,80 +85,75 @@ def classify(source: Source, name: str, required: list[str]) -> Classified:
     return found
 
 
-class _Flow:
-    """Rows are removed step by step, and each step is counted in rows and in cases."""
-
-    def __init__(self, counts: Array):
-        self._counts, self.rows = counts, np.ones(len(counts), bool)
-        self.steps: list[FlowStep] = []
-        self.restrict(self.rows, Start)
-
-    def restrict(self, rows: Array, step: Callable[..., FlowStep], **about: object) -> None:
-        removed, self.rows = self.rows & ~rows, self.rows & rows
-        self.steps.append(
-            step(
-                removed_rows=int(removed.sum()),
-                removed=int(self._counts @ removed),
-                rows=int(self.rows.sum()),
-                cases=int(self._counts @ self.rows),
-                **about,
-            )
-        )
-
-    def require_cases(self, cause: str) -> None:
-        if not self.steps[-1].cases:
-            raise InputError(f"no case is left: the last {self.steps[-1].removed:,} were removed {cause}")
-
-
 class _Selection:
     """One analysis's way from the rows to its cases. It stops at the first stage that has problems."""
 
-    def __init__(self, source: Source, name: str, taking: Taking | None, earlier: Passage | None = None):
-        self._source, self._name, self._taking, self._earlier = source, name, taking, earlier
+    def __init__(self, source: Source, name: str, chooser: RowChooser | None, earlier: Passage | None = None):
+        self._source, self._name, self._chooser, self._earlier = source, name, chooser, earlier
         self._study = source.study_file.study
         self._analysis = self._study.analyses[name]
-        self._flow = _Flow(source.counts)
+        self._ledger = Ledger(source.counts)
         self.problems: Problems = []
 
     def _filter(self) -> Eligibility | None:
-        source, flow, earlier = self._source, self._flow, self._earlier
-        filters = filters_of(source, self._name, self.problems)
+        filters = filters_of(self._source, self._name, self.problems)
+        if not self.problems:
+            self._open_ledger(filters)
+        source, ledger, earlier = self._source, self._ledger, self._earlier
         self._keep([keep for keep in filters if keep.of_data], filters)
         self._take()
-        taken = flow.rows
+        taken = ledger.rows
         if earlier and not self.problems:
             with collecting(self.problems, ("stages",)):
-                flow.restrict(earlier.passed, Reached, analysis=earlier.analysis)
-                flow.require_cases(f"since none had the event of {earlier.analysis!r}. End the stages there.")
+                ledger.restrict(earlier.passed, Reached, analysis=earlier.analysis)
+                ledger.require_cases(f"since none had the event of {earlier.analysis!r}. End the stages there.")
         self._keep([keep for keep in filters if not keep.of_data], filters)
         self._look_for_repeats()
         if self.problems:
             return None
         reached = earlier.passed if earlier else True
-        eligibility = Eligibility(source, self._analysis.focus, filters, self._taking, taken, reached)
+        eligibility = Eligibility(source, self._analysis.focus, filters, self._chooser, taken, reached)
         if earlier:
             with collecting(self.problems, ("analyses", self._name, "keep")):
                 refuse_narrowed(source, earlier.passed & taken & ~eligibility.rows())
         return None if self.problems else eligibility
 
+    def _open_ledger(self, filters: list[Filter]) -> None:
+        """Rows that the filters leave out may lack a count, or count again the cases of those that they keep."""
+        source = self._source
+        start = self._earlier.scope if self._earlier else self._ledger.rows
+        kept = np.all([start, *(keep.rows for keep in filters)], axis=0)
+        with collecting(self.problems, ("data", "file")):
+            refuse_faults(source.count_faults, kept)
+            controls = [name for name in self._analysis.variables if name not in self._analysis.focus]
+            overlap = find_overlap(source, kept, list(map(self._study.column_of, controls)))
+            overlapping = overlap.rows
+            self._source = replace(source, counts=source.counts * ~overlapping)
+            self._ledger = Ledger(self._source.counts)
+            marked = {"overlapping": overlapping, "uncounted": source.uncounted & ~overlapping}
+            marked["uncounted_kept"] = source.uncounted & kept
+            self._ledger.note_at_start(**{name: int(rows.sum()) or None for name, rows in marked.items()})
+            self._ledger.note_at_start(blank_totals=overlap.blank_totals)
+
     def classified(self, required: list[str]) -> Classified | None:
-        source, flow, eligibility = self._source, self._flow, self._filter()
-        variables = self._variables(flow.rows) if eligibility else {}
+        eligibility = self._filter()
+        source, ledger = self._source, self._ledger
+        variables = self._variables(ledger.rows) if eligibility else {}
         if not eligibility or self.problems:
             return None
         with collecting(self.problems, ("shares",)):
             for name in required:
                 self._require(variables[name].known, "variable", name)
-        unknown = eligibility.rows() & ~flow.rows
-        variables = {name: Decoded(one.values[flow.rows], one.levels) for name, one in variables.items()}
-        return Classified(variables, source.counts[flow.rows], flow.steps, int(source.counts @ unknown))
+        unknown = eligibility.rows() & ~ledger.rows
+        variables = {name: Decoded(one.values[ledger.rows], one.levels) for name, one in variables.items()}
+        return Classified(variables, source.counts[ledger.rows], ledger.steps, int(source.counts @ unknown))
 
     def cases(self, name_clusters: bool) -> Cases | None:
-        source, flow, cluster = self._source, self._flow, self._analysis.clustering
         if not (eligibility := self._filter()):
             return None
+        source, ledger, cluster = self._source, self._ledger, self._analysis.clustering
 
-        kept, clusters = flow.rows, None
+        kept, clusters = ledger.rows, None
         with collecting(self.problems, ("analyses", self._name, "outcome") if self._analysis.outcome else ("outcome",)):
             outcomes = read_outcomes(source, kept)
             if self._earlier:
@@ -171,7 +168,7 @@ class _Selection:
         if self.problems:
             return None
 
-        entries = flow.rows[outcomes.rows] & (outcomes.counts > 0)
+        entries = ledger.rows[outcomes.rows] & (outcomes.counts > 0)
         rows = np.arange(source.sheet.rows)[outcomes.rows][entries]
         return Cases(
             variables={name: Decoded(one.values[rows], one.levels) for name, one in filled.items()},
@@ -181,9 +178,9 @@ class _Selection:
             cluster_names=clusters.levels if clusters else (),
             rows=rows,
             passage=self._passage(outcomes, kept, eligibility),
-            flow=flow.steps,
+            flow=ledger.steps,
             missingness=missingness(kept, outcomes, variables, self._analysis.focus),
-            incomplete=eligibility.incomplete(flow.rows, outcomes, filled, clusters),
+            incomplete=eligibility.incomplete(ledger.rows, outcomes, filled, clusters),
         )
 
     def _passage(self, outcomes: Outcomes, kept: Array, eligibility: Eligibility) -> Passage | None:
@@ -198,29 +195,52 @@ class _Selection:
     def _keep(self, stage: list[Filter], filters: list[Filter]) -> None:
         if not self.problems:
             # Which row is taken depends on the study's own filters, whatever the analysis goes on to leave out.
-            check_faults(stage if self._taking else filters, self._flow.rows, self.problems)
+            check_faults(stage if self._chooser else filters, self._ledger.rows, self.problems)
         for keep in stage:
             if not self.problems:
                 with collecting(self.problems, keep.place):
-                    left = replace(keep.reading, weights=keep.reading.weights * self._flow.rows)
-                    about = {"values": described(keep.items), "doubts": _doubts(left, keep.items, keep.match.values)}
-                    unknown = int(left.weights @ (~keep.rows & unknown_rows(self._source, keep)))
-                    self._flow.restrict(keep.rows, Kept, column=keep.column, unknown=unknown, **about)
-                    self._flow.require_cases("by this `keep`. Allow more values.")
+                    self._apply(keep)
+
+    def _apply(self, keep: Filter) -> None:
+        ledger = self._ledger
+        left = replace(keep.reading, weights=self._source.counts * ledger.rows)
+        unknown = ~keep.rows & unknown_rows(self._source, keep)
+        ledger.restrict(
+            keep.rows,
+            Kept,
+            column=keep.column,
+            values=described(keep.items),
+            unknown=int(left.weights @ unknown),
+            doubts=_doubts(left, keep.items, keep.match.values),
+            by_case=ledger.cases_lost(self._chooser, keep.rows, unknown) if self._chooser and keep.of_data else None,
+        )
+        ledger.require_cases("by this `keep`. Allow more values.")
 
     def _take(self) -> None:
-        source = self._source
-        if not self.problems and source.data.id:
-            with collecting(self.problems, ("data", "id")):
-                rows, deciding = self._flow.rows, [source.sheet[column] for column in source.used_columns]
-                rows = self._taking.one_each(rows, deciding) if self._taking else rows
-                self._flow.restrict(rows, Taken, columns=source.data.id, choices=Taking(source).choices)
+        source, chooser, rows = self._source, self._chooser, self._ledger.rows
+        if self.problems or not source.data.id:
+            return
+        about = {"columns": source.data.id, "choices": RowChooser(source).choices}
+        if not chooser:
+            self._ledger.restrict(rows, Taken, **about)
+            return
+        with collecting(self.problems, ("data", "id")):
+            self._ledger.restrict(
+                chooser.one_each(rows, [source.sheet[column] for column in source.used_columns]),
+                Taken,
+                unidentified=int((rows & chooser.identity.unidentified).sum()) or None,
+                letter_case=chooser.identity.letter_case(rows),
+                conflict=chooser.identity.conflict(rows),
+                **about,
+            )
 
     def _look_for_repeats(self) -> None:
         if not self.problems:
             with collecting(self.problems, ("data", "file")):
-                repeated = check_repeats(self._source, self._flow.rows)
-                self._flow.steps[0] = self._flow.steps[0].model_copy(update={"repeated": repeated})
+                source, rows = self._source, self._ledger.rows
+                self._ledger.note_at_start(
+                    repeated=check_repeats(source, rows), lookalikes=find_lookalikes(source, rows)
+                )
 
     def _variables(self, kept: Array) -> dict[str, Decoded]:
         variables = {}
@@ -233,22 +253,22 @@ class _Selection:
         return variables
 
     def _require(self, known: Array, role: str, name: str, **about: object) -> None:
-        flow, column = self._flow, self._study.column_of(name) if role == "variable" else name
-        no_row = unmatched(self._source, column, flow.rows, flow.rows & ~known, self._analysis.cluster_column)
-        flow.restrict(known, Lacking, role=role, name=name, unmatched=no_row, **about)
-        flow.require_cases(f"because {name!r} is missing. Check that column, or leave it out.")
+        ledger, column = self._ledger, self._study.column_of(name) if role == "variable" else name
+        no_row = unmatched(self._source, column, ledger.rows, ledger.rows & ~known, self._analysis.cluster_column)
+        ledger.restrict(known, Lacking, role=role, name=name, unmatched=no_row, **about)
+        ledger.require_cases(f"because {name!r} is missing. Check that column, or leave it out.")
 
     def _require_values(
         self, outcomes: Outcomes, variables: dict[str, Decoded], clusters: Decoded | None
     ) -> dict[str, Decoded]:
         """Remove the rows that lack a value. Returns the variables, with those that are set aside made constant."""
-        source, flow, kept = self._source, self._flow, self._flow.rows
+        source, ledger, kept = self._source, self._ledger, self._ledger.rows
 
         declared = source.outcome
         reading = source.reading(declared.read_from, kept, declared.missing)
         items = (declared.event or []) + (declared.non_event or [])
         self._require(outcomes.known, "outcome", declared.read_from, doubts=_doubts(reading, items))
-        complete = complete_rows(flow.rows & (source.counts > 0) & (clusters.known if clusters else True), variables)
+        complete = complete_rows(ledger.rows & (source.counts > 0) & (clusters.known if clusters else True), variables)
         filled = dict(variables)
         for name, decoded in variables.items():
             variable = self._study.variables[name]

@@ -9,11 +9,13 @@ from pathlib import PurePosixPath, PureWindowsPath
 import numpy as np
 
 from analysis import limits
+from analysis.cases.audit.weights import sign_of_weights
 from analysis.cases.clean.derive import derive
 from analysis.cases.clean.joins import join_onto
-from analysis.cases.clean.reading import Reading, read_counts
+from analysis.cases.clean.reading import NOT_A_COUNT, Reading
 from analysis.cases.clean.stacking import stack
-from analysis.cases.read.columns import ABSENT, Array, Sheet
+from analysis.cases.read.columns import ABSENT, Array, Column, Fault, Sheet, refuse_faults
+from analysis.cases.read.dates import DateStyle
 from analysis.cases.read.frames import read_frame
 from analysis.cases.read.layout import Needs
 from analysis.cases.read.readers import read_sheet
@@ -30,6 +32,8 @@ from analysis.study.text import fold
 
 Problems = list[tuple[Place, str]]
 Use = tuple[Place, str, Sequence[Item]]
+# These keys mention a column without making any result depend on it.
+_DESCRIBING = [("data", "derive"), ("data", "missing_in"), ("data", "as_is")]
 
 
 @contextmanager
@@ -65,16 +69,25 @@ class Source:
     named: dict[str, set[str]]
     steps: list[FileStep]
     hashes: dict[str, str]
+    own_columns: list[Column]  # of the case files, before any join
+    uncounted: Array  # marks the rows whose count is missing or cannot be read, and which so count as none
+    count_faults: list[Fault] = field(default_factory=list)
     # For each derived column, the columns of the files that it comes from. All are folded.
     lineage: dict[str, set[str]] = field(default_factory=dict)
 
     def reading(self, column: str, rows: Array | bool = True, missing: Sequence[str] = ()) -> Reading:
         # Codes such as −1 or NA belong to the files. Among derived values they are like any other.
-        derived, own = fold(column) in self.lineage, frozenset(map(fold, missing))
+        derived, own = fold(column) in self.lineage, frozenset(map(fold, missing)) | self.missing_in(column)
         declared = own if derived else own | frozenset(map(fold, self.data.missing))
         named = (frozenset(self.named[fold(column)]) | (MISSING_CODES - {ABSENT} if derived else set())) - own
         weights = self.counts * rows
-        return Reading(self.sheet[column], weights, declared, named, _decimal_mark(self.data), self.data.dates or "")
+        computed = any(fold(name) == fold(column) and not how.first for name, how in self.data.derive.items())
+        as_is = _listed(self.data.as_is, column)
+        dates = DateStyle(self.data.dates or "", self.data.serial_dates or "")
+        return Reading(self.sheet[column], weights, declared, named, _decimal_mark(self.data), dates, as_is, computed)
+
+    def missing_in(self, column: str) -> frozenset[str]:
+        return _listed(self.data.missing_in, column)
 
     def measured(self, column: str, items: Sequence[Item] = ()) -> Reading:
         """A column to test or compute with. A code that all of its variables call missing is missing here too."""
@@ -95,6 +108,15 @@ class Source:
     def about(self) -> "Files":
         return Files(self.steps, self.hashes)
 
+    @property
+    def count_column(self) -> str | None:
+        return self.data.count or self.outcome.out_of
+
+    @property
+    def focus_columns(self) -> list[str]:
+        study = self.study_file.study
+        return list(dict.fromkeys(study.column_of(name) for one in study.analyses.values() for name in one.focus))
+
     def roots(self, column: str) -> set[str]:
         return self.lineage.get(fold(column), {fold(column)})
 
@@ -102,7 +124,13 @@ class Source:
     def used_columns(self) -> list[str]:
         """Those whose values an analysis may depend on."""
         uses = _uses(self.study_file.study, self.data)
-        return list(dict.fromkeys(column for place, column, _ in uses if place[:2] != ("data", "derive")))
+        return list(dict.fromkeys(column for place, column, _ in uses if place[:2] not in _DESCRIBING))
+
+
+def _listed(by_column: dict[str, list[str]], column: str) -> frozenset[str]:
+    return frozenset(
+        fold(value) for name, values in by_column.items() if fold(name) == fold(column) for value in values
+    )
 
 
 def _decimal_mark(data: Data) -> str:
@@ -123,6 +151,8 @@ def _uses(study: Study, data: Data) -> Iterator[Use]:
     yield from ((("data", "take"), rule.column, []) for rule in data.take if isinstance(rule, Extreme))
     for name, derivation in data.derive.items():
         yield from ((("data", "derive", name), column, items) for column, items in derivation.mentions())
+    for key in ("missing_in", "as_is"):
+        yield from ((("data", key, column), column, []) for column in getattr(data, key))
     for column, values in data.keep.items():
         yield ("data", "keep", column), column, values
     for name, variable in study.variables.items():
@@ -147,11 +177,25 @@ def load_source(study_file: StudyFile) -> Source:
             named[fold(rule.column or "")] |= named[fold(name)]
     keys = {fold(key) for join in data.join for key in (join.left, join.right)}
     wanted = frozenset((named.keys() - set(map(fold, data.derive))) | keys)
-    needs = Needs(wanted, frozenset().union(*named.values()), bool(data.join), _decimal_mark(data))
+    values = frozenset().union(*named.values(), *(map(fold, listed) for listed in data.as_is.values()))
+    # Totals may be marked in a column that the study does not use.
+    counts = bool(data.count or outcome.out_of or any(study.outcome_of(name).out_of for name in study.analyses))
+    needs = Needs(wanted, values, bool(data.join) or counts, _decimal_mark(data), counts)
 
-    sheet, steps, hashes = _read_files(study_file, data, needs)
+    sheet, own_columns, steps, hashes = _read_files(study_file, data, needs)
     lines.refuse(_absent_columns(sheet, data, uses))
-    source = Source(study_file, data, outcome, sheet, np.ones(sheet.rows), named, steps, hashes)
+    source = Source(
+        study_file,
+        data,
+        outcome,
+        sheet,
+        np.ones(sheet.rows),
+        named,
+        steps,
+        hashes,
+        own_columns,
+        np.zeros(sheet.rows, bool),
+    )
     for name in data.derive:
         with lines.locating(("data", "derive", name)):
             _add_derived(source, name)
@@ -159,18 +203,40 @@ def load_source(study_file: StudyFile) -> Source:
 
 
 def _counted(source: Source, outcome_place: Place) -> Source:
-    data, sheet, lines = source.data, source.sheet, source.study_file.lines
-    counter = data.count or source.outcome.out_of
-    counts = read_counts(sheet[counter], _decimal_mark(data)) if counter else np.ones(sheet.rows)
-    if not 0 < counts.sum() <= limits.CASES:
+    data, rows, lines = source.data, source.sheet.rows, source.study_file.lines
+    source = replace(source, counts=np.ones(rows), uncounted=np.zeros(rows, bool), count_faults=[])
+    if not source.count_column:
+        return source
+    reading = source.reading(source.count_column, missing=[] if data.count else source.outcome.missing)
+    column = reading.column
+    faults = reading.as_counts.faults + column.fault(reading.blanks, NOT_A_COUNT)
+    counts = reading.as_counts.values[column.codes]
+    if data.count and not reading.as_is:
+        with lines.locating(("data", "count")):
+            _refuse_weights(reading, [other for other in source.own_columns if other is not column])
+    if not (total := np.nansum(counts)):
+        refuse_faults(faults, np.ones(rows, bool))
+    if not 0 < total <= limits.CASES:
         raise lines.error(
             ("data", "count") if data.count else (*outcome_place, "out_of"),
-            f"the counts add up to {counts.sum():,.0f} cases, outside 1 to {limits.CASES:,}. Check the column.",
+            f"the counts add up to {total:,.0f} cases, outside 1 to {limits.CASES:,}. Check the column.",
         )
-    return replace(source, counts=counts)
+    return replace(source, counts=np.nan_to_num(counts), uncounted=np.isnan(counts), count_faults=faults)
 
 
-def _read_files(study_file: StudyFile, data: Data, needs: Needs) -> tuple[Sheet, list[FileStep], dict[str, str]]:
+def _refuse_weights(reading: Reading, others: list[Column]) -> None:
+    column = reading.column
+    if sign := sign_of_weights(column, np.nan_to_num(reading.as_numbers.values)[column.codes], others):
+        raise InputError(
+            f"column {column.name!r} looks like a sampling weight, since {sign}. As a count, it would make each row "
+            "many cases, and every interval too narrow. A weight belongs under `weight`, and not `count`. "
+            f"If each row does hold that many cases, write `as_is: {{{column.name}: counts}}` under `data`."
+        )
+
+
+def _read_files(
+    study_file: StudyFile, data: Data, needs: Needs
+) -> tuple[Sheet, list[Column], list[FileStep], dict[str, str]]:
     hashes: dict[str, str] = {}
     names: dict[str, str] = {}
 
@@ -196,16 +262,19 @@ def _read_files(study_file: StudyFile, data: Data, needs: Needs) -> tuple[Sheet,
             skipped=one.skipped,
             sheet=one.title,
             hidden=one.hidden,
+            unchecked=one.unchecked or None,
             same_as=None if first_with[one.sha256] is one else first_with[one.sha256].origin.file,
         )
         for one in sheets
     ]
     with study_file.lines.locating(("data", "file")):
         sheet = stack(sheets)
+    own_columns = [column for key, column in sheet.columns.items() if key not in sheet.repeated]
     for index, join in enumerate(data.join):
         with study_file.lines.locating(("data", "join", index)):
-            steps.append(join_onto(sheet, read(join.file, join.sheet), join, frozenset(map(fold, data.missing))))
-    return sheet, steps, hashes
+            missing = frozenset(map(fold, data.missing)) | _listed(data.missing_in, join.left)
+            steps.append(join_onto(sheet, read(join.file, join.sheet), join, missing))
+    return sheet, own_columns, steps, hashes
 
 
 def _absent_columns(sheet: Sheet, data: Data, uses: list[Use]) -> Iterator[tuple[Place, str]]:

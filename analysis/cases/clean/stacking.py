@@ -25,6 +25,7 @@ def stack(sheets: list[Sheet]) -> Sheet:
         header=list(dict.fromkeys(name for sheet in sheets for name in sheet.header)),
         columns={key: _stacked_column(name, sheets, origin) for key, name in names.items()},
         fingerprints=_stacked_fingerprints(sheets),
+        whole=all(sheet.whole for sheet in sheets),
     )
     for sheet in sheets:
         stacked.repeated |= sheet.repeated

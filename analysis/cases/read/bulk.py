@@ -5,16 +5,19 @@ from where its quotes and separators stand. If one is not, the file is read row 
 """
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.cases.audit.headings import MOST_CELLS
 from analysis.cases.read.columns import TEXT, Array
 
 _BLOCK = 8_000_000
 # A cell that fits in this is read as one number, and never becomes a Python object.
 _SHORT = np.dtype("S8")
+_WORDS = re.compile(rb"^[^,;\t|]*[a-z\x80-\xff]{3}|page", re.IGNORECASE)
 _QUOTE, _NEWLINE, _RETURN = b'"\n\r'
 
 
@@ -26,6 +29,7 @@ class Block:
     line_count: int
     values: dict[int, Array]  # for each position, its distinct cells: see `as_text`
     codes: dict[int, Array]
+    sparse: set[str]  # the rows that hold words and are all but empty, as a heading is
 
 
 def spans(text: str, start: int) -> Iterator[tuple[int, int]]:
@@ -50,7 +54,7 @@ def parse(text: str, span: tuple[int, int], delimiter: str, width: int, position
     content += b"" if content.endswith(b"\n") else b"\n"
     if (shape := _shape(content, ord(delimiter), width)) is None:
         return None
-    lines, longest = shape
+    lines, longest, sparse = shape
     frame = pd.read_csv(
         io.BytesIO(content),
         sep=delimiter,
@@ -69,11 +73,11 @@ def parse(text: str, span: tuple[int, int], delimiter: str, width: int, position
         cells = np.asarray(frame[position], _SHORT).view(np.uint64) if is_short else frame[position].to_numpy(object)
         found, values[position] = pd.factorize(cells)
         codes[position] = found.astype(np.min_scalar_type(len(values[position])))
-    return Block(*span, lines, content.count(b"\n"), values, codes) if len(frame) == len(lines) else None
+    return Block(*span, lines, content.count(b"\n"), values, codes, sparse) if len(frame) == len(lines) else None
 
 
-def _shape(content: bytes, delimiter: int, width: int) -> tuple[Array, Array] | None:
-    """The line that each row starts on, and the bytes in each column's longest cell.
+def _shape(content: bytes, delimiter: int, width: int) -> tuple[Array, Array, set[str]] | None:
+    """The line that each row starts on, the bytes in each column's longest cell, and the sparse rows.
 
     None unless every row has `width` cells, and every quote opens a cell, closes one or is doubled.
     """
@@ -92,7 +96,21 @@ def _shape(content: bytes, delimiter: int, width: int) -> tuple[Array, Array] | 
     if not is_regular:
         return None
     stops = np.column_stack([separators.reshape(len(ends), -1), newlines[ends]])
-    return np.concatenate([[0], ends[:-1] + 1]), np.diff(stops.ravel(), prepend=-1).reshape(stops.shape).max(axis=0) - 1
+    sizes = np.diff(stops.ravel(), prepend=-1).reshape(stops.shape) - 1
+    return np.concatenate([[0], ends[:-1] + 1]), sizes.max(axis=0), _sparse_rows(content, stops, sizes)
+
+
+def _sparse_rows(content: bytes, stops: Array, sizes: Array) -> set[str]:
+    """Each cell ends at its stop. Three bytes are no more than two quotes and a carriage return."""
+    codes, most = np.frombuffer(content, np.uint8), min(MOST_CELLS, sizes.shape[1] // 2)
+    rows = np.flatnonzero((sizes[:, 0] >= 3) & ((sizes[:, 1:] > 3).sum(axis=1) < most))
+    first_bytes = codes[stops[rows] - sizes[rows]]
+    is_empty = (sizes[rows] == 0) | (first_bytes == _RETURN)
+    is_empty |= (first_bytes == _QUOTE) & (codes[(stops[rows] - sizes[rows] + 1).clip(max=len(codes) - 1)] == _QUOTE)
+    filled = (~is_empty).sum(axis=1)
+    rows = rows[filled <= most]
+    spans = zip((stops[rows, 0] - sizes[rows, 0]).tolist(), stops[rows, -1].tolist(), strict=True)
+    return {row.decode() for row in {content[start:end] for start, end in spans} if _WORDS.search(row)}
 
 
 def as_text(values: Array) -> Array:

@@ -100,10 +100,13 @@ class Column:
             found[fold(spelling)] = commonest, so_far + cases
         return found
 
-    def error(self, rows: Array, problem: str) -> InputError:
+    def cell(self, rows: Array) -> str:
+        """That of the first marked row, cut short for a message."""
+        return str(self.values[self.codes[np.argmax(rows)]])[:80]
+
+    def error(self, rows: Array, problem: str, count_others: bool = True) -> InputError:
         """An error about the first of the marked rows."""
-        row, others = int(np.argmax(rows)), int(rows.sum()) - 1
-        cell = str(self.values[self.codes[row]])[:80]
+        row, others, cell = int(np.argmax(rows)), (int(rows.sum()) - 1) * count_others, self.cell(rows)
         shown = "the cell" if cell == UNSAVED_FORMULA else repr(cell)
         more = f" ({others:,} more {'rows have' if others > 1 else 'row has'} a like fault.)" if others else ""
         return InputError(f"{self.origin.place(row)}, column {self.name!r}: {shown} {problem}{more}")
@@ -160,14 +163,16 @@ class Sheet:
     origin: Origin
     header: list[str]
     columns: dict[str, Column]  # by folded name; only those that were asked for
-    skipped: int = 0  # title rows, blank rows and repeats of the header
+    skipped: int = 0  # titles, headings, blank rows and repeats of the header
     sha256: str = ""
     repeated: dict[str, str] = field(default_factory=dict)  # folded name to the message if it is used
     partial: dict[str, str] = field(default_factory=dict)  # likewise, for a column that a stacked file lacks
     unmatched: dict[str, Array] = field(default_factory=dict)  # for each joined file, the rows that it has no row for
     title: str | None = None  # among a workbook's sheets
     hidden: int = 0
+    unchecked: bool = False  # whether its format keeps hidden rows from being seen
     fingerprints: Fingerprints | None = None
+    whole: bool = False  # whether every column was read
 
     @property
     def rows(self) -> int:

@@ -64,21 +64,23 @@ def read_delimited(text: str, name: str, needs: Needs) -> Sheet:
     decimal = "" if delimiter == "," else decimal_mark(cell for _, row in openings[delimiter] for cell in row)
     origin = Origin(name, np.empty(0, int), "line", decimal or ("?" if delimiter == ";" else ""))
 
-    def row_by_row() -> Sheet:
-        return assemble(_rows(text, delimiter, name), origin, needs)
+    size = text.count("\n") or text.count("\r")
 
-    in_bulk = len(text) > _WORTH_PANDAS and _read_in_bulk(text, delimiter, origin, needs, row_by_row)
+    def row_by_row() -> Sheet:
+        return assemble(_rows(text, delimiter, name), origin, needs, size)
+
+    in_bulk = len(text) > _WORTH_PANDAS and _read_in_bulk(text, delimiter, origin, needs, size, row_by_row)
     return in_bulk or row_by_row()
 
 
 def _read_in_bulk(
-    text: str, delimiter: str, origin: Origin, needs: Needs, row_by_row: Callable[[], Sheet]
+    text: str, delimiter: str, origin: Origin, needs: Needs, size: int, row_by_row: Callable[[], Sheet]
 ) -> Sheet | None:
     """The sheet that `row_by_row` would give, or None if the file is not plain enough to be sure of that."""
     opening = list(islice(_rows(text[:_OPENING], delimiter, origin.file, False), HEADER_SEARCH + 1))
     if len(opening) <= HEADER_SEARCH:
         return None
-    layout = Layout.of(opening[:HEADER_SEARCH], origin, needs)
+    layout = Layout.of(opening[:HEADER_SEARCH], origin, needs, size)
     first_line, width = opening[layout.start + 1][0], len(layout.header)
     start = sum(map(len, islice(chain.from_iterable(_blocks(text[:_OPENING])), first_line - 1)))
     # Strictly, as they would be read with the rest.
@@ -94,6 +96,9 @@ def _read_in_bulk(
     for block in regular:
         is_odd = any(map(layout.body.may_be_no_case, bulk.as_text(block.values[0]).tolist()))
         if is_odd and not layout.body.takes_all(_rows(text[block.start : block.end], delimiter, origin.file)):
+            return None
+        # One at a time, since only in the whole file does a row have neighbours.
+        if not all(layout.body.takes_all(_rows(row, delimiter, origin.file)) for row in block.sparse):
             return None
     lines = np.concatenate([block.lines + line for block, line in zip(regular, firsts, strict=False)])
     refuse_size(origin.file, len(lines))

@@ -12,20 +12,23 @@ import numpy as np
 
 from analysis import limits
 from analysis.cases.audit.identifiers import hashes, may_identify
+from analysis.cases.audit.totals import TOTAL
 from analysis.cases.read.cells import cell_text
 from analysis.cases.read.columns import EXACT, TEXT, Array, Column, Fingerprints, Origin, Sheet
 from analysis.cases.read.labels import with_labels
-from analysis.cases.read.layout import HEADER_SEARCH, TOTAL, TOTAL_PROBLEM, Needs, refuse_size, sheet_of
+from analysis.cases.read.layout import HEADER_SEARCH, TOTAL_PROBLEM, Needs, refuse_size, sheet_of
+from analysis.cases.read.stored_dates import SAS, SPSS, convert_dates
 from analysis.errors import InputError
 from analysis.study.text import fold, mend, tidy
 
 FRAME_NAME = "the DataFrame"
 Labels = dict[str, dict[Any, str]]  # column to code to label
-# Given the bytes, and whether to keep the file's own codes for missing values, such as Stata's .a
-Loader = Callable[[io.BytesIO, bool], tuple[Any, Labels]]
+# Given the bytes, whether to keep the file's own codes for missing values, such as Stata's .a, and `data.encoding`
+Loader = Callable[[io.BytesIO, bool, str | None], tuple[Any, Labels]]
+_READSTAT: dict[str, Any] = {"row_limit": limits.ROWS + 1, "disable_datetime_conversion": True}
 
 
-def _stata(file: io.BytesIO, keep_codes: bool) -> tuple[Any, Labels]:
+def _stata(file: io.BytesIO, keep_codes: bool, encoding: str | None) -> tuple[Any, Labels]:
     import pandas as pd
 
     # Labels are applied here, because pandas refuses two codes with one label.
@@ -40,31 +43,39 @@ def _stata(file: io.BytesIO, keep_codes: bool) -> tuple[Any, Labels]:
         return frame, {column: labels.get(key, {}) for column, key in zip(frame, reader._lbllist, strict=True)}
 
 
-def _spss(file: io.BytesIO, keep_codes: bool) -> tuple[Any, Labels]:
+def _spss(file: io.BytesIO, keep_codes: bool, encoding: str | None) -> tuple[Any, Labels]:
     import pyreadstat
 
-    frame, about = pyreadstat.read_sav(file, row_limit=limits.ROWS + 1, user_missing=keep_codes)
+    frame, about = pyreadstat.read_sav(file, user_missing=keep_codes, encoding=encoding, **_READSTAT)
+    convert_dates(frame, about.original_variable_types, SPSS)
     return frame, about.variable_value_labels
 
 
-def _sas(file: io.BytesIO, keep_codes: bool) -> tuple[Any, Labels]:
+def _sas(file: io.BytesIO, keep_codes: bool, encoding: str | None) -> tuple[Any, Labels]:
     import pyreadstat
 
-    return pyreadstat.read_sas7bdat(file, row_limit=limits.ROWS + 1, user_missing=keep_codes)[0], {}
+    frame, about = pyreadstat.read_sas7bdat(file, user_missing=keep_codes, encoding=encoding, **_READSTAT)
+    convert_dates(frame, about.original_variable_types, SAS)
+    return frame, {}
 
 
-def _sas_transport(file: io.BytesIO, _: bool) -> tuple[Any, Labels]:
+def _sas_transport(file: io.BytesIO, keep_codes: bool, encoding: str | None) -> tuple[Any, Labels]:
     import pyreadstat
 
-    return pyreadstat.read_xport(file, row_limit=limits.ROWS + 1)[0], {}
+    # The format records no encoding. Latin-1 takes any byte, and `mend` puts UTF-8 and Windows-1252 right.
+    frame, about = pyreadstat.read_xport(file, encoding=encoding or "iso-8859-1", **_READSTAT)
+    convert_dates(frame, about.original_variable_types, SAS)
+    return frame, {}
 
 
-def _parquet(file: io.BytesIO, _: bool) -> tuple[Any, Labels]:
+def _parquet(file: io.BytesIO, keep_codes: bool, encoding: str | None) -> tuple[Any, Labels]:
     from pyarrow import parquet
 
     shape = parquet.read_metadata(file)
     refuse_size("the Parquet file", shape.num_rows, shape.num_columns)
-    frame = parquet.read_table(file).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    # In nanoseconds, 9999-12-31 would wrap round to 1816.
+    table = parquet.read_table(file, coerce_int96_timestamp_unit="us")
+    frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
     return frame.drop(columns="__index_level_0__", errors="ignore"), {}
 
 
@@ -87,13 +98,14 @@ FORMATS = {
 }
 
 
-def read_statistical(content: bytes, name: str, needs: Needs, suffix: str) -> Sheet:
+def read_statistical(content: bytes, name: str, needs: Needs, suffix: str, encoding: str | None) -> Sheet:
     kind = FORMATS[suffix]
     try:
         with warnings.catch_warnings(action="ignore", category=UnicodeWarning):  # `mend` sees to those
-            frame, labels = kind.load(io.BytesIO(content), False)
+            frame, labels = kind.load(io.BytesIO(content), False, encoding)
             # Where a study gives blanks a meaning, a value that the file calls missing must not pass for one.
-            coded = kind.load(io.BytesIO(content), True)[0].notna() & frame.isna() if "" in needs.values else None
+            with_codes = kind.load(io.BytesIO(content), True, encoding)[0] if "" in needs.values else None
+            coded = None if with_codes is None else with_codes.notna() & frame.isna()
         return _sheet(frame, name, needs, labels, coded)
     except ImportError:
         raise InputError(
@@ -130,9 +142,11 @@ def read_frame(frame: Any, needs: Needs) -> Sheet:
 def _sheet(frame: Any, name: str, needs: Needs, labels: Labels, coded_missing: Any) -> Sheet:
     refuse_size(name, *frame.shape)
     origin, header = Origin(name, np.arange(1, len(frame) + 1), "row"), [mend(str(label)) for label in frame.columns]
-    _refuse_closing_totals(frame, origin, needs)
+    if not needs.counts:
+        _refuse_closing_totals(frame, origin, needs)
+    openings = [list(map(cell_text, series.dropna())) for _, series in frame.head(HEADER_SEARCH).items()]
     columns = {}
-    for position in needs.positions(header):
+    for position in needs.widened(header, openings, len(frame)).positions(header):
         series = frame.iloc[:, position]
         column = _column(series, tidy(header[position]), origin)
         if coded_missing is not None:
@@ -141,7 +155,7 @@ def _sheet(frame: Any, name: str, needs: Needs, labels: Labels, coded_missing: A
         label_of = {cell_text(code): mend(str(label)) for code, label in labels.get(series.name, {}).items()}
         columns[position] = with_labels(column, label_of) if label_of else column
     sheet = sheet_of(origin, header, columns)
-    sheet.fingerprints = _fingerprints(frame, header)
+    sheet.fingerprints = _fingerprints(frame, header, openings)
     return sheet
 
 
@@ -168,11 +182,11 @@ def _column(series: Any, name: str, origin: Origin) -> Column:
     return Column(name, values, (codes % len(values)).astype(np.int32), replace(origin, decimal=EXACT * typed))
 
 
-def _fingerprints(frame: Any, header: list[str]) -> Fingerprints | None:
+def _fingerprints(frame: Any, header: list[str], openings: list[list[str]]) -> Fingerprints | None:
     identifiers = {}
     for position, name in enumerate(header):
         series = frame.iloc[:, position]
-        if may_identify(name, list(map(cell_text, series.iloc[:HEADER_SEARCH].dropna()))):
+        if may_identify(name, openings[position]):
             # A whole number must hash alike in a file where a gap has made its column one of floats.
             as_text = cell_text if series.dtype.kind == "f" else str
             identifiers[tidy(name)] = hashes(list(map(as_text, series.to_numpy(object)))) * series.notna().to_numpy()

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from analysis.cases.audit.codes import LOOKS_MISSING, likely_codes
 from analysis.cases.read.columns import ABSENT, TEXT, Array, Coding, Column, Measures
 from analysis.cases.read.numbers import parse_numbers, plain_float
-from analysis.cases.read.values import LOOKS_MISSING
 from analysis.study.text import fold
 
 _RESERVED_CODE = re.compile(r"-?(9+\d|88+|77+)|-[789]")
@@ -41,7 +41,7 @@ def other_names(column: Column) -> dict[str, set[str]]:
     return {**by_code, **by_label}
 
 
-def labelled_numbers(column: Column, coding: Coding, missing: set[str], declared: str) -> Measures:
+def labelled_numbers(column: Column, coding: Coding, missing: set[str], real: set[str], declared: str) -> Measures:
     """The codes are the numbers, unless the labels are other numbers, as when a column of text was encoded."""
     absent = column.having(missing)
     pairs = zip(coding.stored[~absent].tolist(), coding.labels[~absent].tolist(), strict=True)
@@ -49,19 +49,33 @@ def labelled_numbers(column: Column, coding: Coding, missing: set[str], declared
         return parse_numbers(replace(column, coding=None), missing, declared)
     codes = replace(column, values=np.where(absent, ABSENT, coding.stored).astype(TEXT), coding=None)
     found = parse_numbers(codes, {ABSENT}, declared)
-    problem = "labels a code that does not seem to be an amount. List it under `missing`, or use `type: category`."
-    return Measures(found.values, found.faults + column.fault(~absent & _not_amounts(coding, found.values), problem))
+    problem = (
+        "labels a code that does not seem to be an amount. List it under `missing`, or use `type: category`. "
+        "If its code is the amount, list it under `data.as_is`."
+    )
+    doubtful = ~absent & _not_amounts(coding, found.values) & ~column.having(real)
+    return Measures(found.values, found.faults + column.fault(doubtful, problem))
 
 
 def _not_amounts(coding: Coding, numbers: Array) -> Array:
-    """Marks codes such as 8 for Refused, or 999 for Life among months."""
-    plain = numbers[(coding.labels == "") & ~np.isnan(numbers)]
-    beyond = ~((numbers >= plain.min(initial=np.inf)) & (numbers <= plain.max(initial=-np.inf)))
+    """Marks codes such as 8 for Refused or 999 for Life among months, in whatever words they are labelled."""
+    is_labelled = coding.labels != ""
+    plain = numbers[~is_labelled & ~np.isnan(numbers)]
+    # A label is as good a sign of a code as many rows that share it.
+    apart = likely_codes(numbers, np.where(is_labelled, 3, 1))
+    if len(plain):
+        gaps = np.maximum(plain.min() - numbers, numbers - plain.max())
+        reserved = np.array([bool(_RESERVED_CODE.fullmatch(code)) for code in coding.stored.tolist()])
+        apart |= (gaps > 0) & (reserved | ((numbers < 0) & (plain.min() >= 0)))
+        apart |= (len(plain) >= 5) & (gaps > max(np.ptp(plain) / 4, 2))
+    labels = map(fold, coding.labels.tolist())
     return np.array(
         [
-            bool(label)
-            and code not in label
-            and bool(LOOKS_MISSING.fullmatch(fold(label)) or (apart and len(plain) and _RESERVED_CODE.fullmatch(code)))
-            for code, label, apart in zip(coding.stored.tolist(), coding.labels.tolist(), beyond, strict=True)
+            bool(label and (LOOKS_MISSING.fullmatch(label) or (is_apart and not _states_amount(label, code))))
+            for code, label, is_apart in zip(coding.stored.tolist(), labels, apart, strict=True)
         ]
     )
+
+
+def _states_amount(label: str, code: str) -> bool:
+    return code in re.findall(r"-?\d+(?:\.\d+)?", label.replace(",", "")) or (code == "0" and label.startswith("no"))

@@ -1,14 +1,17 @@
 """Finding the table among a file's rows: its header, its width, and the rows that are not cases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 
 import numpy as np
 
 from analysis import limits
+from analysis.cases.audit import lookalikes
+from analysis.cases.audit.headings import MOST_CELLS, PAGE, Headings, Line
 from analysis.cases.audit.identifiers import hashes, may_identify
+from analysis.cases.audit.totals import TOTAL
 from analysis.cases.read.columns import TEXT, Array, Column, Fingerprints, Origin, Sheet
 from analysis.errors import InputError
 from analysis.study.text import fold, mend, tidy
@@ -17,7 +20,6 @@ Row = tuple[int, list[str]]  # with its line number
 
 HEADER_SEARCH = 100
 _CHUNK_CELLS = 200_000
-TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?")
 TOTAL_PROBLEM = (
     "marks a row of totals, which is not a case. Delete such rows. "
     "If they are cases, name this value in the study file, under `levels` or `keep`."
@@ -33,6 +35,13 @@ class Needs:
     values: frozenset[str] = frozenset()
     everything: bool = False
     decimal: str = ""
+    counts: bool = False  # whether a row counts several cases, so that totals are found by their sums
+
+    def widened(self, header: list[str], openings: Sequence[Sequence[str]], rows: int) -> "Needs":
+        """With every column, if the file may have rows that are alike in all but their identifier."""
+        if self.everything or rows * len(header) > lookalikes.MOST_CELLS:
+            return self
+        return replace(self, everything=lookalikes.may_have_lookalikes(header, openings))
 
     def positions(self, header: list[str]) -> list[int]:
         names = map(fold, header)
@@ -64,6 +73,7 @@ def find_header(rows: list[Row], needs: Needs) -> tuple[int, tuple[int, int]]:
 
 def sheet_of(origin: Origin, header: list[str], columns: dict[int, Column], skipped: int = 0) -> Sheet:
     sheet = Sheet(origin, [tidy(name) for name in header], {}, skipped)
+    sheet.whole = len(columns) == sum(bool(fold(name)) for name in header)
     first: dict[str, int] = {}
     for position, column in columns.items():
         key = fold(header[position])
@@ -138,18 +148,23 @@ class Layout:
     fingerprinting: _Fingerprinting
 
     @classmethod
-    def of(cls, opening: list[Row], origin: Origin, needs: Needs) -> "Layout":
+    def of(cls, opening: list[Row], origin: Origin, needs: Needs, size: int) -> "Layout":
         start, (_, names) = find_header(opening, needs)
         if not names:
             raise InputError(f"{origin.file}: the file is empty. It needs a header row and at least one case.")
         refuse_size(origin.file, 0, len(opening[start][1]))
-        body, header = _Body(opening[start][1], origin, needs), list(map(mend, opening[start][1]))
-        return cls(start, header, needs.positions(header), body, _Fingerprinting(header, opening[start + 1 :]))
+        rows, header = [cells for _, cells in opening], list(map(mend, opening[start][1]))
+        used = [position for position, name in enumerate(header) if fold(name) in needs.columns]
+        body = _Body(rows[start], origin, needs, Headings(rows[:start], rows[start], rows[start + 1 :], used))
+        full = (cells for cells in rows[start + 1 :] if len(cells) >= len(header) and any(cells))
+        positions = needs.widened(header, list(zip(*full, strict=False))[: len(header)], size).positions(header)
+        return cls(start, header, positions, body, _Fingerprinting(header, opening[start + 1 :]))
 
 
-def assemble(rows: Iterator[Row], origin: Origin, needs: Needs) -> Sheet:
+def assemble(rows: Iterator[Row], origin: Origin, needs: Needs, size: int) -> Sheet:
+    """`size` is about how many rows there are."""
     opening = list(islice(rows, HEADER_SEARCH))
-    layout = Layout.of(opening, origin, needs)
+    layout = Layout.of(opening, origin, needs, size)
     start, header, body, fingerprints = layout.start, layout.header, layout.body, layout.fingerprinting
     growing = {position: _Growing() for position in layout.positions}
     lines, cases = [np.empty(0, np.int32)], body.cases(chain(opening[start + 1 :], rows))
@@ -168,11 +183,15 @@ def assemble(rows: Iterator[Row], origin: Origin, needs: Needs) -> Sheet:
     return sheet
 
 
-class _Body:
-    """The rows under a header. Blank ones and repeats of the header are skipped; the rest must be cases."""
+def _lead(cells: list[str]) -> str:
+    return next((cell.strip() for cell in cells if cell.strip()), "").lower()
 
-    def __init__(self, header: list[str], origin: Origin, needs: Needs):
-        self.skipped = 0
+
+class _Body:
+    """The rows under a header. Blank ones, headings and repeats of the header are skipped; the rest must be cases."""
+
+    def __init__(self, header: list[str], origin: Origin, needs: Needs, headings: Headings):
+        self.skipped, self._headings = 0, headings
         self._header, self._origin, self._needs = header, origin, needs
         self._width = max(index for index, name in enumerate(header) if name.strip()) + 1
         # In a workbook no cell can slip sideways, so one past the last name is only a note in the margin.
@@ -182,7 +201,9 @@ class _Body:
     def may_be_no_case(self, first_cell: str) -> bool:
         """Whether `cases` could skip or refuse a row of the full width that begins with this."""
         lead = first_cell.strip().lower()
-        return lead in ("", "\x1a", self._first_name) or (lead[0] in "tgs" and bool(_BEGINS_AS_TOTAL.match(lead)))
+        if lead in ("", "\x1a", self._first_name) or lead[:4] in self._headings.title_starts:
+            return True
+        return bool((lead[0] in "tgs" and _BEGINS_AS_TOTAL.match(lead)) or (lead[0] == "p" and PAGE.search(lead)))
 
     def takes_all(self, rows: Iterator[Row]) -> bool:
         try:
@@ -193,26 +214,52 @@ class _Body:
         return not self.skipped
 
     def cases(self, rows: Iterator[Row]) -> Iterator[Row]:
+        width, last = self._width, None
+        for row in self._without_headings(rows):
+            cells = row[1]
+            if len(cells) != width and (len(cells) < width or "".join(cells[self._margin :]).strip()):
+                raise self._ragged(row)
+            last = row
+            yield row
+        if last and self._like_totals(_lead(last[1])):
+            raise self._totals(last)
+
+    def _like_totals(self, lead: str) -> bool:
+        return bool(_BEGINS_AS_TOTAL.match(lead)) and not self._needs.counts and fold(lead) not in self._needs.values
+
+    def _without_headings(self, rows: Iterator[Row]) -> Iterator[Row]:
         width, names = self._width, [fold(name) for name in self._header[: self._width]]
-        first_name, last = self._first_name, None
+        first_name, named = self._first_name, sum(map(bool, names))
+        few, title_starts = min(MOST_CELLS, named // 2), self._headings.title_starts
+        undecided: list[Row] = []
+        at_a_break = False
         for row in rows:
             cells = row[1]
-            lead = ((cells and cells[0].strip()) or next((cell.strip() for cell in cells if cell.strip()), "")).lower()
-            if lead in ("", "\x1a") or (lead == first_name and list(map(fold, cells[:width])) == names):
+            lead = (cells and cells[0].strip().lower()) or _lead(cells)
+            if lead in ("", "\x1a"):
                 self.skipped += 1
                 continue
             # A longer label, such as "Total for 2020", marks totals only on a row that is not full, or the last.
-            like_totals = lead[0] in "tgs" and _BEGINS_AS_TOTAL.match(lead) and fold(lead) not in self._needs.values
-            if like_totals and (
-                TOTAL.fullmatch(lead) or sum(bool(cell.strip()) for cell in cells) < sum(map(bool, names))
-            ):
+            like_totals = lead[0] in "tgs" and self._like_totals(lead)
+            if like_totals and (TOTAL.fullmatch(lead) or sum(bool(cell.strip()) for cell in cells) < named):
                 raise self._totals(row)
-            if len(cells) != width and (len(cells) < width or "".join(cells[self._margin :]).strip()):
-                raise self._ragged(row)
-            last = row if like_totals else None
-            yield row
-        if last:
-            raise self._totals(last)
+            line = Line.CASE
+            if lead == first_name and list(map(fold, cells[:width])) == names:
+                line = Line.HEADING
+            elif (filled := len(cells) - cells.count("")) <= few or (filled < named and lead[:4] in title_starts):
+                line = line if fold(lead) in self._needs.values else self._headings.judge(cells, len(cells) >= width)
+            if line is Line.CASE:
+                if undecided:
+                    yield from undecided
+                    undecided = []
+                at_a_break = False
+                yield row
+            elif line is Line.HEADING or at_a_break:
+                self.skipped += 1 + len(undecided)
+                undecided, at_a_break = [], True
+            else:
+                undecided.append(row)
+        yield from undecided
 
     def _totals(self, row: Row) -> InputError:
         name, label = next(pair for pair in zip_longest(self._header, row[1], fillvalue="") if pair[1].strip())

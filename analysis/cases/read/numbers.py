@@ -61,17 +61,32 @@ def _written_float(cell: str, mark: str) -> float:
     return float(re.sub(rf"[^\d{mark}eE+-]", "", cell).replace(",", "."))
 
 
-def parse_numbers(column: Column, missing: set[str], declared: str = "") -> Measures:
-    """Each value's number. Whatever is neither missing nor a number is a fault."""
-    by_file = [
-        _parse(column.values[share].tolist(), missing, *(("", "") if at.decimal == EXACT else (declared, at.decimal)))
-        for share, at in column.parts
-    ]
+def parse_numbers(column: Column, missing: set[str], declared: str = "", whole: bool = False) -> Measures:
+    """Each value's number. Whatever is neither missing nor a number is a fault. `whole` if they are counts."""
+    by_file = []
+    for share, origin in column.parts:
+        cells = column.values[share].tolist()
+        if origin.decimal == EXACT:
+            by_file.append(_parse(cells, missing, "", ""))
+        else:
+            of_file = _mark_among_counts(cells, origin.decimal) if whole else origin.decimal
+            by_file.append(_parse(cells, missing, declared, of_file))
     numbers, absent, either = map(np.concatenate, zip(*by_file, strict=True))
     unreadable = ~absent & ~either & ~(np.abs(numbers) < 1e100)
     dated = any(map(looks_like_date, column.values[unreadable][:1].tolist()))
     faults = column.fault(either, _EITHER_PROBLEM) + column.fault(unreadable, _DATE_PROBLEM if dated else _PROBLEM)
     return Measures(np.where(absent | either | unreadable, np.nan, numbers), faults)
+
+
+def _mark_among_counts(cells: list[str], of_file: str) -> str:
+    """A count is whole, so 1,250 is over a thousand. But 1.000 is whole either way, and 1.250 may be a weight."""
+    marked = [found for cell in cells if len(cell) > 4 and (found := _EITHER.fullmatch(_clean(cell)))]
+    marks = {found[1] for found in marked}
+    if of_file in (".", ",") or not marks:
+        return of_file
+    if len(marks) == 1 and of_file == "?" and not all(found[0].endswith("000") for found in marked):
+        return "," if marks == {"."} else "."
+    return "." if marks == {","} and not of_file else "?"
 
 
 def _parse(cells: list[str], missing: set[str], declared: str, of_file: str) -> tuple[Array, Array, Array]:

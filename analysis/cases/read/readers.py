@@ -48,7 +48,7 @@ def read_sheet(path: Path, name: str, needs: Needs, sheet: str | None = None, en
     elif sheet is not None:
         raise InputError(f"{name}: only a workbook has sheets. Remove `sheet` from the study file.")
     elif suffix in FORMATS:
-        result = read_statistical(content, name, needs, suffix)
+        result = read_statistical(content, name, needs, suffix, encoding)
     else:
         refuse_size(name, rows=content.count(b"\n") - 1)
         text = decode(content, name, encoding)

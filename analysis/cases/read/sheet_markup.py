@@ -21,13 +21,14 @@ class Markup:
     hidden_rows: list[int] = field(default_factory=list)
     unread: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))  # row, column, its text
     merged: list[Any] | None = None  # None where calamine has them
+    readable: bool = True  # False for .xls and .xlsb, which are not XML
 
 
 def read_markup(archive: zipfile.ZipFile, title: str) -> Markup:
     parts = archive.namelist()
     if "content.xml" in parts:
         return _of_open_document(archive, title)
-    return _of_excel(archive, title) if "xl/workbook.xml" in parts else Markup()
+    return _of_excel(archive, title) if "xl/workbook.xml" in parts else Markup(readable=False)
 
 
 def _tag(element: Element) -> str:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from analysis import limits
 from analysis.cases.read.cells import cell_text
@@ -19,6 +19,8 @@ from analysis.errors import InputError, quoted, suggest
 from analysis.study.text import fold
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+# The name of the stream in which Office wraps a workbook that has a password.
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
 def read_workbook(content: bytes, name: str, needs: Needs, wanted: str | None) -> Sheet:
@@ -32,6 +34,10 @@ def read_workbook(content: bytes, name: str, needs: Needs, wanted: str | None) -
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a damaged file can make calamine panic, which is not an Exception
+        if isinstance(error, PasswordError) or _ENCRYPTED in content:
+            raise InputError(
+                f"{name}: this workbook has a password. Open it in a spreadsheet program, and save a copy without one."
+            ) from None
         raise InputError(
             f"{name}: this cannot be read as a workbook ({str(error)[:200]}). Save it again as .xlsx or CSV."
         ) from None
@@ -46,12 +52,13 @@ def _read(content: bytes, name: str, needs: Needs, wanted: str | None) -> Sheet:
     # Only OpenDocument keeps its merged cells from calamine.
     sheet = book.get_sheet_by_name(title, load_merged_cells=not (archive and "content.xml" in archive.namelist()))
     refuse_size(name, sheet.height - 1, sheet.width)
-    markup = read_markup(archive, title) if archive else Markup()
+    markup = read_markup(archive, title) if archive else Markup(readable=False)
     merged = sheet.merged_cell_ranges if markup.merged is None else markup.merged
     rows = _rows(sheet, markup, merged, needs.decimal)
-    table = assemble(rows, Origin(name, np.empty(0, int), "row"), needs)
+    table = assemble(rows, Origin(name, np.empty(0, int), "row"), needs, sheet.height)
     table.title = title if len(book.sheet_names) > 1 else None
     table.hidden = int(np.isin(table.origin.lines - 1, markup.hidden_rows).sum())
+    table.unchecked = not markup.readable
     return table
 
 

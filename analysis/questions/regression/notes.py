@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from analysis import policy
+from analysis.cases.audit.codes import LOOKS_MISSING, likely_codes
 from analysis.cases.clean.selection import Cases
-from analysis.cases.read.values import LOOKS_MISSING, likely_sentinels
 from analysis.inference.likelihood import Array
 from analysis.inference.mle import MaximumLikelihood
 from analysis.inference.subspace import row_space
@@ -56,10 +56,12 @@ def _variable_notes(cases: Cases, design: Design) -> Iterator[Note]:
 
 
 def _odd_numbers(name: str, values: Array, counts: Array) -> Iterator[Note]:
-    codes = likely_sentinels(values)
+    far = far_values(values - weighted.median(values, counts))
+    # One such as 999999 is told as a far value, since it also decides the slope.
+    codes = np.unique(values[likely_codes(values, np.ones(len(values))) & ~(far & (np.abs(values) > 99_999))])
     for code in codes:
-        yield Note(kind=Caution.MISSING_CODE, variables=[name], level=f"{code:.0f}", cases=counts @ (values == code))
-    if (far := far_values(values - weighted.median(values, counts)) & ~np.isin(values, codes)).any():
+        yield Note(kind=Caution.MISSING_CODE, variables=[name], level=f"{code:.15g}", cases=counts @ (values == code))
+    if (far := far & ~np.isin(values, codes)).any():
         furthest = f"{max(values[far], key=abs):.15g}"
         log.warning("Check %s: it has the value %s, far beyond the others.", name, furthest)
         level = furthest if set(furthest) <= set("-9") else None

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.cases.audit.codes import LOOKS_MISSING
 from analysis.cases.clean.selection import Classified, classify
 from analysis.cases.clean.source import Source, load_source
 from analysis.cases.read.columns import Array
-from analysis.cases.read.values import LOOKS_MISSING
 from analysis.errors import InputError, quoted, suggest
 from analysis.study.loader import StudyFile
 from analysis.study.models import Analysis, Shares, Variable

@@ -5,8 +5,15 @@ from analysis.report.exhibits.numbers import count
 from analysis.report.exhibits.view import CasesView
 from analysis.report.exhibits.wording import Words
 from analysis.report.tables.model import as_cell
-from analysis.results.schema.cases import ColumnDerived, FileJoined, FileRead, Kept, Lacking, Start
+from analysis.results.schema.cases import ColumnDerived, FileJoined, FileRead, Kept, Lacking, Start, Taken
 from analysis.results.schema.document import OfCaseFiles
+
+# The fields of each step that have a caution of the same name.
+_CAUTIONS: dict[type, tuple[str, ...]] = {
+    Start: ("repeated", "lookalikes", "blank_totals", "uncounted_kept"),
+    Taken: ("unidentified", "letter_case", "conflict"),
+    Lacking: ("spared",),
+}
 
 
 def add_files(exhibits: Exhibits, study: OfCaseFiles) -> None:
@@ -32,11 +39,15 @@ def add_files(exhibits: Exhibits, study: OfCaseFiles) -> None:
                 exhibits.paragraph("file-cautions", about["same_file"])
         if step.hidden:
             exhibits.paragraph("file-cautions", about["hidden"])
+        if step.unchecked:
+            exhibits.paragraph("file-cautions", about["unchecked"])
     table.drop_empty_columns()
 
 
 def _add_derived(exhibits: Exhibits, words: Words, step: ColumnDerived) -> None:
     exhibits.paragraph("derived", words["derived"].given(how=words["derivations"](step.kind)))
+    if step.one_sided:
+        exhibits.paragraph("file-cautions", words["one_sided"])
     if step.doubts:
         exhibits.paragraph("file-cautions", words["doubts"].given(doubts=step.doubts, into=step.name))
 
@@ -46,14 +57,16 @@ def add(exhibits: Exhibits, a: CasesView) -> None:
     start, *steps = [step for step in a.details.flow if not isinstance(step, Lacking) or step.removed_rows]
     table = exhibits.table(a.exhibit("flow"), words["flow"], spare=not any(step.removed_rows for step in steps))
     words_of = words["flow"]["steps"]
-    table.row(words_of("start"), None, count(start.rows), None, count(start.cases))
+    read = left = a.details.account.read
+    table.row(words_of("start"), None, count(start.rows), None, count(read))
     for step in steps:
-        table.row(words_of(step.step, step=step), *map(count, (step.removed_rows, step.rows, step.removed, step.cases)))
+        left -= step.lost
+        table.row(words_of(step.step, step=step), *map(count, (step.removed_rows, step.rows, step.lost, left)))
     if steps:
         last = steps[-1]
-        totals = start.rows - last.rows, last.rows, start.cases - last.cases, last.cases
+        totals = start.rows - last.rows, last.rows, read - last.cases, last.cases
         table.row(as_cell(words_of("total")).bold(), *(count(total).bold() for total in totals))
-    if all(step.rows == step.cases for step in (start, *steps)):
+    if start.rows == read and all(step.rows == step.cases for step in (start, *steps)):
         table.drop_columns({1, 2})
     _add_cautions(exhibits, a, words)
 
@@ -61,10 +74,9 @@ def add(exhibits: Exhibits, a: CasesView) -> None:
 def _add_cautions(exhibits: Exhibits, a: CasesView, words: Words) -> None:
     flow, cautions = a.details.flow, a.exhibit("cautions")
     for step in flow:
-        if isinstance(step, Start) and step.repeated:
-            exhibits.paragraph(cautions, words["repeated"].given(found=step.repeated))
-        elif isinstance(step, Lacking) and step.spared:
-            exhibits.paragraph(cautions, words["spared"].given(step=step))
+        for field in _CAUTIONS.get(type(step), ()):
+            if found := getattr(step, field):
+                exhibits.paragraph(cautions, words[field].given(step=step, found=found))
     # A value may be met by a filter and again by a variable. The later count is the one among the analysis's cases.
     doubts = {(one.column, one.value): one for step in flow if isinstance(step, Kept | Lacking) for one in step.doubts}
     if doubts:

@@ -82,6 +82,17 @@ class RepeatedIdentifier(Shape):
     """Its different values."""
 
 
+class Lookalikes(Shape):
+    """Rows that repeat another in all but their identifier."""
+
+    identifier: str
+    """The column in which they differ."""
+    column: str
+    """The most distinctive of those in which they agree."""
+    rows: int
+    """Their number, without the first of each kind."""
+
+
 class FileRead(Shape):
     """A case file. Several are stacked, in order."""
 
@@ -92,11 +103,13 @@ class FileRead(Shape):
     file_rows: int
     """Its rows of cases."""
     skipped: int
-    """Its titles, blank lines and repeats of the header."""
+    """Its titles, headings, blank lines and repeats of the header."""
     sheet: str | None = optional()
     """The sheet that was read, if the workbook has several."""
     hidden: int = 0
     """Its rows of cases that the workbook hides. They are read like any other."""
+    unchecked: bool | None = optional()
+    """True if it is a workbook in whose format hidden rows cannot be seen."""
     same_as: str | None = optional()
     """An earlier file of the stack that has the very same bytes."""
 
@@ -124,7 +137,7 @@ class FileJoined(Shape):
     file_rows: int
     """Its rows."""
     skipped: int
-    """Its titles, blank lines and repeats of the header."""
+    """Its titles, headings, blank lines and repeats of the header."""
     matched: int
     """Rows of cases that found a match."""
     unmatched: int
@@ -137,6 +150,8 @@ class FileJoined(Shape):
     """The sheet that was read, if the workbook has several."""
     hidden: int = 0
     """Its rows that the workbook hides. They are read like any other."""
+    unchecked: bool | None = optional()
+    """True if it is a workbook in whose format hidden rows cannot be seen."""
 
 
 class ColumnTest(Shape):
@@ -182,13 +197,17 @@ class ColumnDerived(Shape):
     """The rows that a later rule decided, where a missing value left an earlier one open."""
     doubts: list[Doubt] = Field([])
     """Likely missing codes that went into it."""
+    blanks_as_none: bool | None = optional()
+    """True if its tests take an empty cell to mean that nothing was there."""
+    one_sided: int | None = optional()
+    """The rows that empty cells leave with no value, if other rows with empty cells have one."""
 
 
 FileStep = Annotated[FileRead | FileJoined | ColumnDerived, Field(discriminator="step")]
 
 
 class Removal(Shape):
-    """What one step of the case flow removes and leaves."""
+    """What one step of the case flow removes and leaves. Until a `take` step, each row counts as a case."""
 
     removed_rows: int
     """Rows removed."""
@@ -199,6 +218,11 @@ class Removal(Shape):
     cases: int
     """Cases left."""
 
+    @property
+    def lost(self) -> int:
+        """The cases that are gone after this step, as against further rows of those that stay."""
+        return self.removed
+
 
 class Start(Removal):
     """All the rows."""
@@ -207,6 +231,27 @@ class Start(Removal):
     """The kind of step."""
     repeated: RepeatedIdentifier | None = optional()
     """A sign that several of the analysis's rows are one case."""
+    lookalikes: Lookalikes | None = optional()
+    """A sign that one case was entered twice."""
+    overlapping: int | None = optional()
+    """The rows of totals, or of their parts, whose cases other rows count. They are taken to hold none."""
+    blank_totals: str | None = optional()
+    """A control's column in which the rows with no value add up to the others, as totals would."""
+    uncounted: int | None = optional()
+    """The rows whose count is missing or cannot be read. They are taken to hold no case."""
+    uncounted_kept: int | None = optional()
+    """Those of them that the filters keep."""
+
+
+class CasesLost(Shape):
+    """What a filter removes while a case still has several rows."""
+
+    removed: int
+    """The cases that have no row left."""
+    unknown: int
+    """Those of them that have a row whose value is not known."""
+    further_rows: int
+    """The rows removed, beyond one for each such case."""
 
 
 class Kept(Removal):
@@ -222,6 +267,20 @@ class Kept(Removal):
     """Of the cases removed, those whose value is not known."""
     doubts: list[Doubt] = Field([])
     """Likely missing codes that a condition kept."""
+    by_case: CasesLost | None = optional()
+    """The same in whole cases, if it differs."""
+
+    @property
+    def lost(self) -> int:
+        return self.by_case.removed if self.by_case else self.removed
+
+    @property
+    def lost_unknown(self) -> int:
+        return self.by_case.unknown if self.by_case else self.unknown
+
+    @property
+    def lost_known(self) -> int:
+        return self.lost - self.lost_unknown
 
 
 class Reached(Removal):
@@ -242,6 +301,24 @@ class Choice(Shape):
     """The column that is to be highest or lowest."""
 
 
+class LetterCase(Shape):
+    """Identifiers that are written in more than one way, by their capitals alone."""
+
+    identifiers: int
+    """Their number, without regard to capitals."""
+    merged: bool
+    """Whether the ways of writing one were taken for one case."""
+
+
+class Conflict(Shape):
+    """Cases whose rows differ in a focus, as if they were different people."""
+
+    column: str
+    """The focus's column."""
+    cases: int
+    """Their number."""
+
+
 class Taken(Removal):
     """The reduction to one row for each case."""
 
@@ -251,6 +328,16 @@ class Taken(Removal):
     """The columns that identify a case."""
     choices: list[Choice]
     """The rules, of which the later break ties. There are none if no case may repeat."""
+    unidentified: int | None = optional()
+    """The rows whose identifier the study calls missing. Each is a case of its own."""
+    letter_case: LetterCase | None = optional()
+    """What was made of capitals, if the study does not say."""
+    conflict: Conflict | None = optional()
+    """A sign that different people share an identifier."""
+
+    @property
+    def lost(self) -> int:
+        return 0
 
 
 class WholeGroups(Shape):
@@ -316,7 +403,7 @@ class Account(Shape):
 
     @classmethod
     def of(cls, flow: list[FlowStep]) -> Self:
-        filtered = sum(one.removed for one in flow if isinstance(one, Kept | Reached))
+        filtered = sum(one.lost for one in flow if isinstance(one, Kept | Reached))
         incomplete = sum(one.removed for one in flow if isinstance(one, Lacking))
         eligible = flow[-1].cases + incomplete
         return cls(read=eligible + filtered, filtered=filtered, eligible=eligible, incomplete=incomplete)
