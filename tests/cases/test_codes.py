@@ -15,7 +15,7 @@ BONDS = RNG.lognormal(8, 1.5, 200).round(-2)
 
 def codes_in(*columns):
     numbers = np.concatenate(columns).astype(float)
-    return sorted(set(numbers[likely_codes(numbers, np.ones(len(numbers)))]))
+    return sorted(set(numbers[likely_codes(numbers, np.ones(len(numbers)), slips=True)]))
 
 
 @pytest.mark.parametrize(
@@ -86,6 +86,12 @@ def test_a_code_is_asked_about_wherever_it_would_be_placed(tmp_path, use, code):
     missing = cases_of(tmp_path, text, data=data | {"missing_in": {column: code}}, **keys)
     assert missing.rows.tolist() == without.rows.tolist()
     assert len(cases_of(tmp_path, text, data=data | {"as_is": {column: code}}, **keys).rows) == len(without.rows) + 10
+
+
+@pytest.mark.parametrize("slip", [-3, 1_975])
+def test_one_impossible_age_is_put_in_no_band(tmp_path, slip):
+    text = pd.DataFrame({"x": [slip, *AGES], "y": [0, 0, 1] * 67}).to_csv(index=False)
+    assert f"line 2, column 'x': '{slip}' looks like" in refused(tmp_path, text, BANDS)
 
 
 def test_a_code_that_cannot_change_a_count_is_not_asked_about(tmp_path):

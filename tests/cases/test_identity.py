@@ -27,6 +27,13 @@ def test_a_placeholder_is_not_one_person(tmp_path, code, form):
         assert tally(cases_of(tmp_path, text, data=data, main=FOCUS)) == tally_of(expected)
 
 
+@pytest.mark.parametrize("code", ["0", "0000"])
+def test_a_few_zeros_before_a_run_of_serial_numbers(tmp_path, code):
+    assert "is shared by 3 rows" in refused(
+        tmp_path, people([*range(1, 41), *[code] * 3]).to_csv(index=False), data=FIRST
+    )
+
+
 def test_serial_numbers_and_a_long_indictment_are_no_placeholders(tmp_path):
     frame = people(range(1_200))
     charges = frame.loc[[*frame.index, 0, 99, 999, 1_111, *[7] * 60]]

@@ -43,6 +43,18 @@ def test_totals_are_refused_by_any_name_in_any_column_and_once_left_out_are_not_
     assert (Account.of(cases.flow).read, cases.incomplete.counts.sum()) == (frame.stops.sum(), 0)
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["N,A,200,20", "N,B,300,10", "S,A,100,30", "S,B,200,20", "Ohio,A,300,50", "Ohio,B,500,30"],
+        ["N,A,200,26", "N,B,200,16", "S,A,200,25", "S,B,200,18", ",,800,85"],
+        ["N,A,400,51", "N,B,400,34", "N,Drivers,800,85"],
+    ],
+)
+def test_totals_in_the_smallest_tables(tmp_path, rows):
+    assert "marks a row of totals" in refused(tmp_path, table("place,group,stops,hits", *rows), **OUT_OF)
+
+
 def test_the_totals_alone_may_be_kept(tmp_path):
     frame = stops(1)
     cases = cases_of(tmp_path, text_of(frame, summed(frame, place="Ohio")), data={"keep": {"place": "Ohio"}}, **OUT_OF)

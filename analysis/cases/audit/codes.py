@@ -30,13 +30,16 @@ _PLACEHOLDER_YEARS = (1, 1753, 1800, 1899, 1900, 1901, 2099, 2999, 4712, 9999)
 _MOST_CODES = 6
 
 
-def likely_codes(numbers: Array, rows: Array) -> Array:
-    """Marks the numbers that seem to be codes. `rows` says how many rows hold each, and a NaN is never one."""
+def likely_codes(numbers: Array, rows: Array, slips: bool = False) -> Array:
+    """Marks the numbers that seem to be codes. `rows` says how many rows hold each, and a NaN is never one.
+
+    With `slips`, also a lone far value that has no code's form. It may be someone's own, and is not to be published.
+    """
     held = ~np.isnan(numbers) & (rows > 0)
     values, index = np.unique(numbers[held], return_inverse=True)
     rows = np.bincount(index, rows[held])
-    low = _codes_below(values, rows)
-    high = _codes_above(values[low:], rows[low:])
+    low = _codes_below(values, rows, slips)
+    high = _codes_above(values[low:], rows[low:], slips)
     rest = slice(low, len(values) - high)
     codes = [*values[:low], *values[rest.stop :], *_heaped_nines(values[rest], rows[rest])]
     return np.isin(numbers, codes + [0.0] * _is_stranded_zero(values[rest], rows[rest]))
@@ -46,7 +49,7 @@ def _has_form(pattern: re.Pattern[str], value: float) -> bool:
     return bool(pattern.fullmatch(f"{value:.15g}"))
 
 
-def _codes_above(values: Array, rows: Array) -> int:
+def _codes_above(values: Array, rows: Array, slips: bool) -> int:
     """How many of the highest values are codes: all of them look like one, and a gap parts them from the rest."""
     for size in range(min(_MOST_CODES, len(values) - 1), 0, -1):
         rest, top, shared = values[:-size], values[-size:], rows[-size:].sum() >= _SEVERAL
@@ -61,21 +64,22 @@ def _codes_above(values: Array, rows: Array) -> int:
             step = np.median(np.diff(rest)) if len(rest) >= _SEVERAL else np.inf
             if gap >= 3 * step and (shared or gap > spread + 10 * step):
                 return size
-        elif (rows[-size:] >= _SEVERAL).all() and _is_far(gap, rest, rows[:-size]):
-            return size
+        elif len(rest) >= 10:
+            # Amounts such as bonds have long tails, and so get far more room than ages do.
+            skewed = _is_skewed(rest, rows[:-size])
+            if (rows[-size:] >= _SEVERAL).all() and gap > (30 if skewed else 1) * spread:
+                return size
+            if slips and not skewed and gap > 8 * spread:
+                return size
     return 0
 
 
-def _is_far(gap: float, rest: Array, rows: Array) -> bool:
-    """Amounts such as bonds have long tails, and so get far more room than ages do."""
-    if len(rest) < 10:
-        return False
-    median = rest[np.searchsorted(np.cumsum(rows), rows.sum() / 2)]
-    is_skewed = rest[-1] - median > 5 * (median - rest[0])
-    return bool(gap > (30 if is_skewed else 1.5) * (rest[-1] - rest[0]))
+def _is_skewed(values: Array, rows: Array) -> bool:
+    median = values[np.searchsorted(np.cumsum(rows), rows.sum() / 2)]
+    return bool(values[-1] - median > 5 * (median - values[0]))
 
 
-def _codes_below(values: Array, rows: Array) -> int:
+def _codes_below(values: Array, rows: Array, slips: bool) -> int:
     """How many of the lowest values are codes: the few negatives of a column that has no others, or far ones."""
     negatives = int(np.searchsorted(values, 0))
     if 0 < negatives <= _MOST_CODES and negatives < len(values):
@@ -84,7 +88,9 @@ def _codes_below(values: Array, rows: Array) -> int:
         is_small = (lowest == np.round(lowest)) & (lowest >= -9)
         formed = np.array([_has_form(_NEGATIVE, value) for value in lowest])
         one_sided = len(values) - negatives > 2 * negatives and values[-1] > -3 * lowest[0]
-        if not is_scale and (formed | (is_small & (rows[:negatives] >= _SEVERAL) & one_sided)).all():
+        # Ages stay well clear of zero, so that no negative one is real.
+        impossible = slips and len(values) > 10 and values[negatives] >= (values[-1] - values[negatives]) / 6
+        if impossible or (not is_scale and (formed | (is_small & (rows[:negatives] >= _SEVERAL) & one_sided)).all()):
             return negatives
     for size in range(min(_MOST_CODES, negatives, len(values) - 1), 0, -1):
         far = values[size - 1] < 2 * min(values[size], -1)

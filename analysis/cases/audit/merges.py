@@ -31,10 +31,6 @@ def placeholders(column: Column, shared: Array) -> Array:
     return found
 
 
-def looks_like_filler(key: str) -> bool:
-    return bool(_FILLER.fullmatch(key))
-
-
 def _has_digit(key: str) -> bool:
     return bool(re.search(r"\d", key))
 
@@ -46,17 +42,16 @@ def _has_neighbour(key: str, keys: set[str]) -> bool:
     prefix, digits = found.groups()
     reach = 10 if len(digits) < 3 else 50
     near = (number for number in range(max(int(digits) - reach, 0), int(digits) + reach + 1) if number != int(digits))
-    return any(f"{prefix}{number:0{width}}" in keys for number in near for width in (1, len(digits)))
+    width = len(digits) if digits.startswith("0") else 1
+    return any(f"{prefix}{number:0{width}}" in keys for number in near)
 
 
-def heaps(cases: Array) -> Array:
-    """Marks the rows of each case that has several times as many as almost any other."""
+def excess_rows(cases: Array) -> tuple[Array, Array]:
+    """Marks the rows of each case that has more of them than almost any other, and of each that has far more."""
     sizes = np.bincount(cases)
     ranked = np.sort(sizes[sizes > 0])
-    if len(ranked) < _FEWEST_CASES:
-        return np.zeros(len(cases), bool)
-    usual = ranked[min(int(0.95 * len(ranked)), len(ranked) - 2)]
-    return sizes[cases] >= max(_FEWEST_IN_A_HEAP, 4 * usual)
+    usual = ranked[min(int(0.95 * len(ranked)), len(ranked) - 2)] if len(ranked) >= _FEWEST_CASES else np.inf
+    return sizes[cases] > 2 * usual, sizes[cases] >= max(_FEWEST_IN_A_HEAP, 4 * usual)
 
 
 def in_scientific_form(column: Column) -> Array:

@@ -66,7 +66,7 @@ class _Table:
         self.measures, self.masked, self.rows = np.nan_to_num(measures), np.isnan(measures), len(measures[0])
         self.numbers = {column.name: column.numbered() for column in columns}
         # Counts that are all in hundreds add up a hundred times as easily.
-        self.units = [max(1, int(np.gcd.reduce(measure.astype(np.int64)))) for measure in self.measures]
+        self.units = [np.gcd.reduce([10**6, *np.unique(measure).astype(np.int64)]) for measure in self.measures]
 
     def grouped(self, names: Sequence[str]) -> Array:
         """A number for each combination of these columns' values."""
@@ -94,7 +94,7 @@ class _Table:
     def evidence(self, sums: Array) -> float:
         """The logarithm of the odds against these sums by chance. They are shaped (measure, sum)."""
         distinct = np.unique(sums, axis=1) / np.array(self.units)[:, None]
-        return float(np.log(np.maximum(distinct / 2, 1)).sum())
+        return float(np.log(np.maximum(distinct, 1)).sum())
 
 
 def _by_label(
@@ -154,7 +154,7 @@ def _by_position(table: _Table, stratum: list[str], step: int) -> Totals | None:
     if hit.sum() < 2 or measures[0] @ hit < 0.3 * measures[0].sum():
         return None
     ways_to_choose = hit.sum() * np.log(np.e * table.rows / hit.sum())
-    if table.evidence(2 * measures[:, hit] / length[hit]) < np.log(_ODDS_AGAINST_CHANCE) + ways_to_choose:
+    if table.evidence(measures[:, hit] / length[hit]) < np.log(_ODDS_AGAINST_CHANCE) + ways_to_choose:
         return None
     rows, fellows, groups = np.zeros(table.rows, bool), np.zeros(table.rows, bool), np.full(table.rows, -1)
     for end in np.flatnonzero(hit).tolist():

@@ -92,14 +92,15 @@ class Identity:
         shared = (np.bincount(cases)[cases] > 1) & ~self.unidentified & ~self._nameless
         if not shared.any():
             return
-        heaped = merges.heaps(cases) & shared
+        many, heaped = (rows & shared for rows in merges.excess_rows(cases))
         finest = max(self._readings, key=lambda reading: len(set(reading.column.keys)))
         for reading, known in zip(self._readings, self._known, strict=True):
             column = reading.column
             rows = merges.placeholders(column, column.tally(shared) > 0)[column.codes] | ~known
-            if reading is finest and heaped.any():
-                filler = np.array(list(map(merges.looks_like_filler, column.keys)))[column.codes]
-                rows |= heaped & (filler | self._in_conflict(cases, heaped))
+            if reading is finest and many.any():
+                # In a run of serial numbers, 0 is a placeholder only if it has too many rows.
+                is_zero = np.array([not key.strip("0") for key in column.keys])[column.codes]
+                rows |= (many & is_zero) | self._in_conflict(cases, heaped)
             if (rows := rows & shared & ~reading.rows_with(reading.keys_of(reading.as_is))).any():
                 yield _Placeholders(column, rows)
 

@@ -202,7 +202,7 @@ class Reading:
         numbers = self.as_numbers.values
         # A study that cuts at zero has zero in mind.
         meant = (numbers == 0) & any(0 <= cut <= 1 for cut in cuts)
-        return likely_codes(numbers, rows) & self._unmentioned & ~meant
+        return likely_codes(numbers, rows, slips=True) & self._unmentioned & ~meant
 
     def missing_words(self) -> Array:
         """Marks words such as Unknown that the study does not mention."""
