@@ -31,6 +31,13 @@ LEAST_OWN_WEIGHING = 1.0
 OWN_RATE_SD = 3.0
 # And that of the change in every cluster's gap with a level of a control, or with a rise of one SD in it.
 GAP_BY_CONTROL_SD = 1.5
+# The parts of a study of shares are taken to differ below this p-value. It is generous, since variation that is missed
+# makes false findings.
+UNEVEN_P = 0.1
+# Ordinary variation between parts has at most this SD on the log odds, which halves or doubles a group's odds.
+WIDEST_PART_SD = 0.7
+# A disparity in every part is credited with at most this many. With more, merely lying on one side would pass.
+MOST_PARTS_COUNTED = 3
 # With more groups than this, a study of shares gives no ratio for each pair.
 MOST_SHARES_FOR_PAIRS = 12
 # A case is close if its distance is at most this share of the characteristics compared, or else at most this.

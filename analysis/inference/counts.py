@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import gammaincc, ndtr
 
 from analysis.inference.likelihood import Array
 
@@ -83,6 +83,12 @@ def tails_of_sum(masses: Iterable[Mass], count: int) -> Tails:
         return reduce(Mass.plus, parts).tails(count)
     one_sided = float(ndtr(-(abs(count - mean) - 0.5) / math.sqrt(variance)))
     return Tails(bool(count >= mean), one_sided, min(1.0, 2 * one_sided))
+
+
+def pearson_p(statistic: float, mean: float, kurtosis: float) -> float:
+    """Of a sum of squared scores, by the gamma with its mean and variance. `kurtosis` is the scores' total."""
+    variance = max(2 * mean + kurtosis, mean)
+    return float(gammaincc(mean**2 / variance, statistic * mean / variance))
 
 
 def fisher_tails(first: Group, second: Group) -> Tails:

@@ -4,7 +4,7 @@ headline:
     {% if f.established %}
       {{ say.opening(who) }} were {{ "over" if f.direction == "higher" else "under" }}-represented, compared with the
       population{{ ", though the evidence is modest" if f.verdict == "modest" }}.
-    {% else %}These records do not establish that {{ who }} were under- or over-represented.
+    {% else %}These records do not establish that {{ who }} were under- or over-represented{{ " overall" if f.uneven }}.
     {% endif %}
 lead:
   text:
@@ -24,6 +24,18 @@ lead:
         so the people there are left out of the comparison.
       {% endif %}
     - >
+      {% if f.uneven %}
+        Their share differs by {{ say.named(a.label_of(d.by)) }}, more than chance
+        {{ "and the populations " if d.own_populations }}would usually make it ({{ p_equals(f.uneven.p) }}). So the
+        {{ a.unit.many }} are not one random draw, and standard deviations overstate the evidence.
+        {% if f.established %}The finding stands with that variation allowed for.
+        {% else %}With that variation allowed for, no overall disparity is established.
+        {% endif %}
+        {% if not f.established and (d.strata_agreeing or d.strata_opposing) %}
+          One is established in some part taken alone.
+        {% endif %}
+      {% endif %}
+    - >
       The absolute disparity is {{ estimate(absolute).text.lstrip("−") }} points, and the comparative disparity
       {{ estimate(comparative).text.lstrip("−") }}%.
       {% if by_head %}That is a rate of {{ estimate(by_head) }} for every 1,000 of them in the population.{% endif %}
@@ -34,6 +46,7 @@ other:
   text: >
     {{ headline }} They make up {{ observed(f.cases, f.total) }}% of the {{ a.unit.many }}, and
     {{ share(f.population_share) }}% of the population{{ " so weighted" if d.own_populations }}.
+    {% if f.uneven %}This allows for how their share differs by {{ say.named(a.label_of(d.by)) }}.{% endif %}
 figure:
   caption: >
     Each group's share of the {{ a.unit.many }} and of the population. Each line covers the range in which the underlying
@@ -52,7 +65,8 @@ objections:
       question: Could it be chance?
       answer: >
         {{ {"clear": "Unlikely", "modest": "Possibly, but probably not", "inconclusive": "Yes"}[f.verdict] }}:
-        {{ p_equals(f.p_value, least_p) }}, by an exact test.
+        {{ p_equals(f.p_value, least_p) }},
+        {% if f.uneven %}allowing for the variation by {{ say.named(a.label_of(d.by)) }}.{% else %}by an exact test.{% endif %}
     benchmark:
       question: Is it the right population?
       answer: >
@@ -84,8 +98,10 @@ objections:
         {% endif %}
 limits:
   text: >
-    These figures do not show how any disparity arose. They treat each {{ a.unit.one }} as drawn independently from the
-    population, and so overstate the evidence if the same people appear many times.
+    These figures do not show how any disparity arose.
+    {{ "Apart from the variation by " ~ say.named(a.label_of(d.by)) ~ ", they" if uneven else "They" }} treat each
+    {{ a.unit.one }} as drawn independently from the population, and so overstate the evidence if the same people appear
+    many times.
 table:
   caption: Each group's count against a random draw from the population
   columns: &columns
@@ -101,9 +117,13 @@ table:
     - Two-sided p
     - Corrected p
   notes: &notes >
-    Shares and disparities stand over their exact 95% intervals. The absolute disparity is the share less the population's,
-    and the comparative one is that as a part of the population's. The tests are exact, and the one-sided one is on the side
-    observed. Any corrected p allows for the number of tests in the table.
+    Shares and disparities stand over their {{ "exact " if not uneven }}95% intervals. The absolute disparity is the share less
+    the population's, and the comparative one is that as a part of the population's. The tests are exact, and the one-sided one
+    is on the side observed. Any corrected p allows for the number of tests in the table.
+    {% if uneven %}
+      Where a group's share differs by {{ say.named(a.label_of(d.by)) }}, its intervals and corrected p allow for that too.
+      Its standard deviations and other p-values do not.
+    {% endif %}
 within:
   caption: Each group's count against a random draw, by {{ a.label_of(d.by) }}
   columns: *columns
@@ -116,7 +136,9 @@ overall: All together
 rates:
   caption: Rates for every 1,000 of each group's population
   columns: [Group, Count, Population, "Rate for every 1,000", 95% interval]
-  notes: The intervals are exact for a Poisson count. Overall, the populations of any strata that have their own are added up.
+  notes: >
+    The intervals are exact for a Poisson count{{ ", and overall are widened where the parts differ" if uneven }}. Overall, the
+    populations of any strata that have their own are added up.
 ratios:
   caption: Ratios of the groups' rates by head of population
   columns: [Comparison, Ratio, 95% interval]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from calibration import courts
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import analysis
 from analysis.cases.clean.selection import select_all
@@ -42,6 +42,28 @@ def shares(rng, effect):
     truth = drawn[0] / drawn.sum()
     covered = covers(record_of(results, "share", "shares", group="a"), truth)
     return [one.verdict for one in findings], findings[0].conclusion == "lower", covered
+
+
+def parts_study(counts, sizes, shares):
+    """The arguments of `fit`, for one group's counts in each part, against one population or each part's own."""
+    names = [f"p{number}" for number in range(len(sizes))]
+    cases = pd.DataFrame({"group": np.repeat(["a", "b"], len(sizes)), "part": names * 2})
+    cases["n"] = np.r_[counts, np.subtract(sizes, counts)]
+    each = [{"a": share, "b": 1 - share} for share in np.atleast_1d(shares).tolist()]
+    population = dict(zip(names, each, strict=True)) if np.ndim(shares) else each[0]
+    section = {"variable": "group", "by": "part", "population": population}
+    return {"study": COMMON | {"data": {"count": "n"}, "shares": section}, "cases": cases}
+
+
+def _parts(rng, effect, sizes, sd, population=0.3):
+    """Each part's share is drawn around the true one, with about this SD on the log odds."""
+    sizes = np.array(sizes)
+    means = np.broadcast_to(expit(logit(population) - effect), sizes.shape)
+    chances = rng.beta(1 / (sd**2 * (1 - means)), 1 / (sd**2 * means)) if sd else means
+    results = analysis.fit(**parts_study(rng.binomial(sizes, chances), sizes, population))
+    first = results.typed.details["shares"].findings[0]
+    covered = covers(record_of(results, "share", "shares", group="a"), np.average(means, weights=sizes))
+    return [first.verdict], first.conclusion == "lower", covered
 
 
 def staged_cases(rng, effect, size):
@@ -126,6 +148,21 @@ def _kind(effect, words, trial, **settings):
 UNEVEN = [200, *np.geomspace(5, 300, 49).astype(int)]
 QUESTIONS = {
     "shares": _kind(0.5, shares.__doc__, shares),
+    "uneven_days": _kind(0.3, "40 days of 100, whose shares differ widely.", _parts, sizes=[100] * 40, sd=0.4),
+    "slightly_uneven": _kind(0.45, "12 months of 100, which differ a little.", _parts, sizes=[100] * 12, sd=0.2),
+    "uneven_counties": _kind(
+        0.5,
+        "30 counties of 10 to 1,000 that differ widely, each with its own population.",
+        _parts,
+        sizes=np.geomspace(10, 1_000, 30).astype(int),
+        sd=0.4,
+        population=np.resize([0.1, 0.5, 0.25, 0.35], 30),
+    ),
+    "uneven_and_rare": _kind(
+        1.3, "A group of 4%, over 20 uneven days.", _parts, sizes=[100] * 20, sd=0.8, population=0.04
+    ),
+    "three_years": _kind(1.3, "Three years of 1,000, which differ widely.", _parts, sizes=[1_000] * 3, sd=0.4),
+    "years_alike": _kind(0.4, "Three years of 200, which are alike.", _parts, sizes=[200] * 3, sd=0),
     "stages": _kind(0.7, stages.__doc__, stages),
     "judge_rate": _kind(
         1.3, "50 judges of 100 cases, one with a higher rate.", _judges, sizes=[100] * 50, planted="rate"
@@ -151,10 +188,18 @@ QUESTIONS = {
     "number_by_judge": _court(1.0, courts.number_by_judge, sizes=[300] * 20, innocent=["gap"]),
     "third_group": _court(1.9, courts.third_group, sizes=[400] * 15, innocent=["gap"]),
 }
+# These are measured, and held to no limit.
+UNMENDED = {
+    "one_large_part": _kind(
+        1.3, "A city of 2,000 and 20 towns of 30, which differ widely.", _parts, sizes=[2_000, *[30] * 20], sd=0.4
+    ),
+    "two_years": _kind(1.3, "Two years of 1,000, which differ widely.", _parts, sizes=[1_000] * 2, sd=0.4),
+}
+EVERY_QUESTION = QUESTIONS | UNMENDED
 
 
 def ask(name, with_effect, number):
     """The verdicts, whether the effect was found, whether an interval covered, and whether an innocent was flagged."""
-    trial, effect, _ = QUESTIONS[name]
+    trial, effect, _ = EVERY_QUESTION[name]
     found = trial(np.random.default_rng([zlib.crc32(name.encode()), with_effect, number]), effect * with_effect)
     return (*found, None)[:4]

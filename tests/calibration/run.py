@@ -8,7 +8,7 @@ from functools import partial
 from statistics import mean
 
 from calibration.kinds import KINDS
-from calibration.questions import QUESTIONS, ask
+from calibration.questions import EVERY_QUESTION, QUESTIONS, ask
 from calibration.trial import EVERY_KIND, trial
 
 MOST_FALSE, MOST_FALSE_IN_A_KIND, MOST_CLEAR, LEAST_POWER, LEAST_COVERAGE = 0.05, 0.10, 0.015, 0.80, 0.90
@@ -85,9 +85,10 @@ def tabulate_questions(names, runs, pool):
         flags = None if null[0][3] is None else max(mean(one[3] for one in sort) for sort in (null, real))
         coverage = None if null[0][2] is None else mean(one[2] for one in null + real)
         rates = Rates(false, flags, mean(one[1] for one in real), coverage)
-        print(f"| `{name}` | {QUESTIONS[name][2]} | {str(rates).removesuffix(' |  | ')} |", flush=True)
-        yield from failures({name: rates})
-        yield from [f"{name}: too many false flags"] * ((flags or 0) > MOST_FALSE)
+        print(f"| `{name}` | {EVERY_QUESTION[name][2]} | {str(rates).removesuffix(' |  | ')} |", flush=True)
+        if name in QUESTIONS:
+            yield from failures({name: rates})
+            yield from [f"{name}: too many false flags"] * ((flags or 0) > MOST_FALSE)
     print()
 
 
@@ -98,16 +99,16 @@ def averaged(found):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", default=[*EVERY_KIND, *QUESTIONS])
+    parser.add_argument("kinds", nargs="*", default=[*EVERY_KIND, *EVERY_QUESTION])
     parser.add_argument("--runs", type=int, default=200, help="data sets of each kind, with no effect and with one")
     given, found = parser.parse_args(), {}
-    if unknown := [name for name in given.kinds if name not in EVERY_KIND | QUESTIONS]:
-        parser.error(f"no kind is named {unknown[0]}. The kinds are {', '.join(EVERY_KIND | QUESTIONS)}")
+    if unknown := [name for name in given.kinds if name not in EVERY_KIND | EVERY_QUESTION]:
+        parser.error(f"no kind is named {unknown[0]}. The kinds are {', '.join(EVERY_KIND | EVERY_QUESTION)}")
     with ProcessPoolExecutor() as pool:
         if mended := [name for name in given.kinds if name in KINDS]:
             found = tabulate(mended, given.runs, pool)
             print(f"| **Overall** | | {averaged(found)} |\n")
-        questions = [name for name in given.kinds if name in QUESTIONS]
+        questions = [name for name in given.kinds if name in EVERY_QUESTION]
         shortfalls = list(tabulate_questions(questions, given.runs, pool)) if questions else []
         if unmended := [name for name in given.kinds if name in EVERY_KIND.keys() - KINDS]:
             tabulate(unmended, given.runs, pool)

@@ -13,8 +13,9 @@ its leverage, as in `ScoreTest`. The tails are by the saddlepoint.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaincc, ndtr
+from scipy.special import ndtr
 
+from analysis.inference.counts import pearson_p
 from analysis.inference.exact import saddlepoint_p
 from analysis.inference.likelihood import Array, row_blocks
 from analysis.questions.units.mixed import MixedFit
@@ -86,7 +87,7 @@ def scores(fit: MixedFit, step: float) -> Scores:
 
     kurtosis = cases.totals(parts * left**2 * (1 - 6 * weights / trials)) / own_variance**2
     squares, shares = score**2 / (own_variance * widening), variance / own_variance
-    spread_p = _spread_p(squares[informed], shares[informed], kurtosis[informed])
+    spread_p = pearson_p(squares @ informed, shares @ informed, kurtosis @ informed) if informed.sum() > 1 else 1.0
     # The average weight turns log odds into chances.
     size = cases.totals(trials * column**2)
     slope = np.divide(with_column[:, 0], size, out=np.ones(cases.count), where=informed)
@@ -104,12 +105,3 @@ def _leverage(fit: MixedFit) -> Array:
             through_beta = (((X - Z @ curvature.own_regression[cluster]) @ curvature.root) ** 2).sum(axis=1)
             variances[rows][block] = through_own + through_beta
     return np.minimum(variances * fit.residuals_and_weights[1] / cases.data.trials, _MOST_LEVERAGE)
-
-
-def _spread_p(squares: Array, means: Array, kurtosis: Array) -> float:
-    """Pearson's statistic, the sum of these squares, referred to the gamma distribution of its mean and variance."""
-    if len(squares) < 2:
-        return 1.0
-    mean = means.sum()
-    variance = max(2 * mean + kurtosis.sum(), mean)
-    return float(gammaincc(mean**2 / variance, squares.sum() * mean / variance))

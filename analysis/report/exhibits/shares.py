@@ -19,7 +19,8 @@ _MOST_GROUPS_SHOWN, _MOST_STRATA_DRAWN, _PANEL = 4, 40, 7
 
 def add(exhibits: Exhibits, study: SharesResults) -> None:
     a, details = CasesView(study, "shares", "shares"), study.details["shares"]
-    words, leading = exhibits.words("shares", a=a, d=details, least_p=LEAST_P), details.findings[details.leading]
+    leading, uneven = details.findings[details.leading], any(f.uneven for f in details.findings)
+    words = exhibits.words("shares", a=a, d=details, least_p=LEAST_P, uneven=uneven)
     flow.add_files(exhibits, study)
     flow.add(exhibits, a)
     counted.add(exhibits, a)
@@ -41,7 +42,9 @@ def add(exhibits: Exhibits, study: SharesResults) -> None:
 
     _counts(exhibits.table("shares", words["table"], panel_width=_PANEL), a, details.findings, None)
     if by := details.by:
-        _counts(exhibits.table("within", words["within"], panel_width=_PANEL), a, details.within, by)
+        _counts(
+            exhibits.table("within", words["within"].given(uneven=False), panel_width=_PANEL), a, details.within, by
+        )
         figure = exhibits.figure(Forest, "within", own["within_figure"], scale=Scale.POINTS)
         for f in [f for f in details.within if f.at[f.term] == leading.at[f.term]][:_MOST_STRATA_DRAWN]:
             figure.line(str(f.at[by]), a.records[Kind.ABSOLUTE_DISPARITY, f], f.established)

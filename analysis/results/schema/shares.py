@@ -2,11 +2,20 @@
 
 from typing import Any
 
-from analysis.results.schema.base import Shape
+from analysis.results.schema.base import Shape, optional
 from analysis.results.schema.cases import Account, FlowStep
 from analysis.results.schema.estimates import Contrast
 from analysis.results.schema.findings import Direction, Verdict
 from analysis.results.schema.regression import Described
+
+
+class Unevenness(Shape):
+    """A group's share differs between the strata by more than chance, beyond any difference in their populations."""
+
+    p: float
+    """Of no such difference, by Pearson's test. It is under 0.1."""
+    design_effect: float
+    """How many times that of a random draw the variance of the group's overall count is."""
 
 
 class Representation(Contrast):
@@ -30,8 +39,10 @@ class Representation(Contrast):
     """Of a count at least so far out on that side."""
     two_sided_p: float
     """The exact binomial test or, where strata have their own populations, that of a sum of binomials."""
+    uneven: Unevenness | None = optional()
+    """Overall, if the strata differ. The p-value below and the group's intervals then allow for it."""
     p_value: float
-    """That, with Holm's correction over the groups and, within strata, over the strata too."""
+    """That or, if larger, one that allows for uneven strata, with Holm's correction over the groups and any strata."""
     verdict: Verdict
     """From that p-value."""
 
