@@ -2,6 +2,7 @@
 
 from typing import Any, TypeVar
 
+from analysis.questions.privacy.names import without_names
 from analysis.questions.provenance import front_matter
 from analysis.results.schema.document import Document, OfCaseFiles, RegressionResults, SharesResults
 from analysis.results.schema.naming import CASE, CLUSTER, Filing, Noun
@@ -45,7 +46,7 @@ def presented(document: AnyDocument, study_file: StudyFile) -> AnyDocument:
             name: one.model_copy(update={"variables": _described(one.variables, study)})
             for name, one in document.details.items()
         }
-    return document.model_copy(update=changes)  # type: ignore[return-value]
+    return without_names(document.model_copy(update=changes))  # type: ignore[return-value]
 
 
 def _described(variables: dict[str, Described], study: Study) -> dict[str, Described]:

@@ -5,9 +5,10 @@ import hashlib
 from analysis import limits
 from analysis.cases.clean.source import public_name
 from analysis.questions.fitting import fit_study
+from analysis.questions.privacy.disclosure import disclosed
 from analysis.questions.regression.independent import refit_independently
 from analysis.results.document import Results
-from analysis.results.schema.document import RegressionResults
+from analysis.results.schema.document import OfCaseFiles, RegressionResults
 from analysis.results.verify import Verdict, compare
 from analysis.study.loader import StudyFile
 from analysis.study.text import read_bytes
@@ -17,6 +18,11 @@ def verify(study_file: StudyFile, claimed: Results) -> Verdict:
     stored = claimed.typed
     challenged = isinstance(stored, RegressionResults) and stored.challenged
     recomputed = fit_study(study_file, challenged)
+    if stored.migrated_from:  # it may hold what is withheld today, and so cannot be compared
+        naming = recomputed.typed.withheld_columns if isinstance(recomputed.typed, OfCaseFiles) else []
+        claimed = Results(disclosed(stored, naming))
+    if not stored.filing:  # a site with no declaration leaves it out
+        recomputed = recomputed.without_filing()
     compared, disagreements = refit_independently(study_file, claimed)
     verdict = compare(claimed, recomputed, _differing_in_line_endings(study_file, claimed), disagreements)
     if verdict.passed and compared:

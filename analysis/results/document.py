@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,6 +54,9 @@ class Results:
                 + suggest(analysis, self._draws)
             )
         return self._draws[analysis]().assign_attrs(synthetic=int(self.typed.synthetic))
+
+    def without_filing(self) -> "Results":
+        return replace(self, typed=self.typed.model_copy(update={"filing": None}))
 
     def to_json(self) -> str:
         """Strict JSON with one record to a line, so that a text diff of two files is readable."""

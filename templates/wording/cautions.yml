@@ -23,8 +23,8 @@ separated:
 jointly_separated:
   lead: Separated.
   text: >
-    The outcome of {{ plural(n.cases, a.unit) }} ({{ plural(n.events, "event") }}) is predicted
-    perfectly{{ " by " ~ w.labels(a, n.variables) if n.variables }}. The estimates involved have no maximum
+    The outcome of {{ plural(n.cases, a.unit) }}{{ " (" ~ plural(n.events, "event") ~ ")" if n.events is not none }} is
+    predicted perfectly{{ " by " ~ w.labels(a, n.variables) if n.variables }}. The estimates involved have no maximum
     likelihood value, and their size depends on the prior.
 empty:
   lead: Empty cells.
@@ -69,6 +69,13 @@ absent_level:
   text: >
     These are left out:
     {% for n in notes %}{{ "; " if not loop.first }}“{{ n.level }}” of {{ w.labels(a, n.variables) }}{% endfor %}.
+withheld:
+  lead: Withheld.
+  text: >
+    Some groups by {{ w.labels(a, n.variables) }} have fewer than five {{ a.unit.many }}. They are in the model, where
+    their own estimates rest largely on the prior. Those estimates and their events are not shown, nor any other count that
+    would give theirs back.
+  advice: To show them, gather small levels under “levels” in the study file.
 few_clusters:
   lead: Few clusters.
   text: With {{ plural(n.clusters, a.cluster) }}, their SDs depend partly on the prior, and cluster-robust intervals are rough.

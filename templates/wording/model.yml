@@ -14,7 +14,8 @@ probabilities:
   notes: >
     The reference case has every other yes/no variable at no and every number at its
     centre{{ ", in a typical " ~ a.cluster.one if a.has_cluster_effects }}. The counts are of the cases with those
-    very levels, whatever their numbers. The exact interval is for their raw rate.
+    very levels, whatever their numbers. The exact interval is for their raw rate. Counts that would give away a group of
+    fewer than five are left out.
 clusters:
   caption: How much the {{ a.cluster.many }} differ{{ w.within(a) }}
   columns: [SD on the log odds scale, Median, 95% interval]

@@ -39,14 +39,16 @@ table:
   standing: "{{ one.flagged or 'no' }}"
   notes: >
     Estimates stand over their 95% intervals. The adjusted rate is the one that the {{ a.cluster.one }} would have with all
-    the analysis's {{ a.unit.many }}. A dash means that there were too few {{ a.unit.many }} to compare.
+    the analysis's {{ a.unit.many }}. A dash means that there were too few {{ a.unit.many }} to compare,
+    or that a figure is withheld.
 exact:
   caption: Each {{ a.cluster.one }}'s own counts, with their exact probabilities{{ w.within(a) }}
   columns: ["{{ say.opening(a.cluster.one) }}", Events, Against, One-sided p, Two-sided p]
   notes: >
     Fisher's test of each row alone, with the one-sided p on the side observed. It allows for no other variable, nor for the
     number of rows: among many, some small p-values are to be expected. A {{ a.cluster.one }} is left out here, and from the
-    plot of gaps, if its counts would give away the outcomes of fewer than five {{ a.unit.many }} of one group.
+    plot of gaps, if its counts would give away the outcomes of fewer than five {{ a.unit.many }} of one group,
+    alone or by subtraction.
 funnel:
   caption: >
     How far each {{ a.cluster.one }} lies from what was expected{{ w.within(a) }}. Chance

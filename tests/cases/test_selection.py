@@ -124,9 +124,8 @@ JURORS = "id,trial,year,y\n1,7,1990,1\n2,7.0,1990,0\n3,8,1990,1\n4,,1990,0\n5,9,
 
 def test_a_join_matches_keys_and_accounts_for_both_files(tmp_path):
     (tmp_path / "trials.csv").write_text("id,group,year\n7,A,1990\n8,B,1991\n,C,1990\n,C,1990\n10,D,1990\n")
-    results = fit(
-        tmp_path, JURORS, {"group": "category", "when": {"type": "category", "column": "trials.year"}}, data=JOIN
-    )
+    variables = {"group": "category", "when": {"type": "category", "column": "trials.year"}}
+    results = fit(tmp_path, JURORS, variables, data=JOIN, main={"focus": ["when"]})
     step = results.document["files"][1]
     assert [step[key] for key in ("file_rows", "matched", "unmatched", "unused")] == [5, 3, 2, 3]
     assert results.document["details"]["main"]["variables"]["when"]["levels"] == ["1990", "1991"]

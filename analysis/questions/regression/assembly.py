@@ -1,7 +1,7 @@
 """A regression study: each analysis's stated model, then its guarded ones, their findings and the challenges."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -27,11 +27,13 @@ from analysis.model.model import ClusterRole, Model
 from analysis.model.stated import build_model
 from analysis.progress import log
 from analysis.questions.presentation import presented
+from analysis.questions.privacy.disclosure import disclosed
+from analysis.questions.privacy.names import naming_columns
+from analysis.questions.privacy.numbers import blurred
 from analysis.questions.provenance import front_matter
 from analysis.questions.regression.description import characteristics, describe_terms, describe_variables
 from analysis.questions.regression.draws import labelled_draws
 from analysis.questions.regression.notes import data_notes
-from analysis.questions.regression.privacy import protected
 from analysis.questions.stages.assembly import cumulative
 from analysis.questions.stages.estimates import Stage
 from analysis.questions.units import shrunk
@@ -106,9 +108,10 @@ class Fitted:
 
 def fit_regression_study(study_file: StudyFile, challenges: bool) -> Results:
     source = load_source(study_file)
-    selected, files = select_all(source), source.about
+    selected, files, naming = select_all(source), source.about, naming_columns(source)
     del source  # the files' text is the largest thing in memory, and is needed no more
-    return regression_results(study_file, files, fit_analyses(study_file, selected), challenges)
+    whole = regression_results(study_file, files, fit_analyses(study_file, selected), challenges)
+    return replace(whole, typed=disclosed(whole.typed, naming))
 
 
 def fit_analyses(study_file: StudyFile, selected: dict[str, Cases]) -> dict[str, Fitted]:
@@ -125,7 +128,7 @@ def regression_results(study_file: StudyFile, files: Files, analyses: dict[str, 
         with study_file.lines.locating(("analyses", name)):
             findings = [one for judged in fitted.judged.values() for one in _findings(judged, analyses, challenges)]
             everything = _details(study, fitted, findings, challenges)
-        details[name], stated = protected(fitted.plan.model, everything, fitted.stated.records)
+        details[name], stated = blurred(study, fitted.plan.model, everything, fitted.stated.records)
         estimates += stated + _guarded_records(fitted)
         estimates += [record for finding in findings for record in finding.records(name, study.synthetic)]
         if study.analyses[name].publishes and fitted.plan.model.has_both_outcomes:

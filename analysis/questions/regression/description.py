@@ -1,8 +1,7 @@
-"""Counts that describe an analysis's cases and model. None of them involves a fit."""
+"""Counts that describe an analysis's cases and model. None involves a fit, and `privacy` decides which are shown."""
 
 import numpy as np
 
-from analysis import policy
 from analysis.inference.exact import rate_limits
 from analysis.inference.likelihood import Array
 from analysis.model import weighted
@@ -13,34 +12,11 @@ from analysis.results.schema.regression import CellCounts, Characteristic, Descr
 from analysis.study.models import Study
 
 
-def _spread(number: Number, values: Array, weights: Array, overall_sd: float) -> Spread:
-    """Rounded, so that the difference between two groups' totals does not give the cases between them."""
-    cases = weights.sum()
-    if cases < policy.FEWEST_TO_DESCRIBE:
+def _spread(number: Number, values: Array, weights: Array) -> Spread:
+    if (cases := weights.sum()) < 2:
         return Spread()
     mean, sd = weighted.mean_and_sd(number.in_own_units(values), weights)
-    # The next round step is at most two and a half times as large.
-    step = weighted.round_step(2.5 * policy.BLUR_IN_SDS * overall_sd / cases)
-    return Spread(mean=weighted.to_step(mean, step), sd=weighted.to_step(sd * np.sqrt(cases / (cases - 1)), step))
-
-
-def _sd(model: Model, number: Number) -> float:
-    return number.per * weighted.mean_and_sd(model.values[number.variable], model.trials)[1]
-
-
-def _published_centre(model: Model, number: Number) -> float:
-    """A median that few cases share is some one person's value, and is rounded."""
-    if model.trials @ (model.values[number.variable] == 0) >= policy.FEWEST_TO_DESCRIBE:
-        return number.center
-    return weighted.to_step(number.center, weighted.round_step(number.per * number.spread / 4))
-
-
-def withheld_groups(sizes: Array) -> Array:
-    """Marks the groups that are too small to describe, and the next smallest until together they are not."""
-    order, withheld = np.argsort(sizes, kind="stable"), sizes < policy.FEWEST_TO_DESCRIBE
-    if 0 < sizes @ withheld < policy.FEWEST_TO_DESCRIBE and not withheld.all():
-        withheld[order[withheld.sum()]] = True
-    return withheld
+    return Spread(mean=mean, sd=sd * np.sqrt(cases / (cases - 1)))
 
 
 def describe_variables(study: Study, names: list[str], model: Model) -> dict[str, Described]:
@@ -50,8 +26,8 @@ def describe_variables(study: Study, names: list[str], model: Model) -> dict[str
         if predictor is None:
             return Described(**about, set_aside=True)
         if isinstance(predictor, Number):
-            spread = _spread(predictor, model.values[name], model.trials, _sd(model, predictor))
-            center = _published_centre(model, predictor) if declared.center is None else declared.center
+            spread = _spread(predictor, model.values[name], model.trials)
+            center = predictor.center if declared.center is None else declared.center
             return Described(**about, center=center, per=predictor.per, mean=spread.mean, sd=spread.sd)
         return Described(**about, levels=list(predictor.levels), held=predictor.levels[predictor.held])
 
@@ -106,14 +82,14 @@ def describe_terms(model: Model) -> list[DescribedTerm]:
 
 def characteristics(model: Model, focus: str) -> list[Characteristic]:
     """Every other variable within each group of a focus variable."""
-    rows, withheld = [], withheld_groups(model.tally(focus)[0])
+    rows, groups = [], range(len(model.design.predictors[focus].levels))
     for name, predictor in model.design.predictors.items():
         if isinstance(predictor, Number):
-            members = (model.trials * (model.values[focus] == group) * ~hidden for group, hidden in enumerate(withheld))
-            spreads = [_spread(predictor, model.values[name], weights, _sd(model, predictor)) for weights in members]
+            members = (model.trials * (model.values[focus] == group) for group in groups)
+            spreads = [_spread(predictor, model.values[name], weights) for weights in members]
             rows.append(Characteristic(variable=name, groups=spreads))
         elif name != focus:
-            counts = np.where(withheld, None, model.tally(name, focus)[0]).tolist()  # type: ignore[call-overload]
+            counts = model.tally(name, focus)[0].tolist()
             shown = list(zip(predictor.levels, counts, strict=True))[isinstance(predictor, Binary) :]
             rows += [Characteristic(variable=name, level=level, cases=cases) for level, cases in shown]
     return rows

@@ -2,6 +2,8 @@
 
 from analysis.fits.quantities import Recorder
 from analysis.questions.presentation import presented
+from analysis.questions.privacy.disclosure import disclosed
+from analysis.questions.privacy.names import naming_columns
 from analysis.questions.provenance import front_matter
 from analysis.questions.shares.cases import NAME, count_shares, strata_without_cases
 from analysis.questions.shares.estimates import Pool, holds_with_unknowns, records, representations
@@ -44,4 +46,4 @@ def fit_shares_study(study_file: StudyFile, shares: Shares) -> Results:
         details={NAME: details},
         estimates=[one for pool in (whole, *strata) for one in records(pool, record)],
     )
-    return Results(presented(document, study_file))
+    return Results(disclosed(presented(document, study_file), naming_columns(tally.source)))

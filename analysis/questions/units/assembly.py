@@ -8,7 +8,6 @@ from analysis.fits.sampled import SampledFit
 from analysis.model.encoders import CLUSTER
 from analysis.model.model import Model
 from analysis.progress import log
-from analysis.questions.regression.description import withheld_groups
 from analysis.questions.units import shrunk, standing
 from analysis.results.schema.estimates import Estimate
 from analysis.results.schema.units import Units
@@ -22,10 +21,10 @@ def published(
     log.info("%s: comparing the clusters", record.analysis)
     assert model.clusters
     names = [labels[number] for number in np.unique(model.values[CLUSTER])]
-    listed = ~withheld_groups(np.bincount(model.clusters.index, model.trials))
+    listed = np.ones(len(names), bool)  # until `privacy` has its say
     pairs = [one for one in comparisons if not one.against_rest and one.variable in model.varying][:_MOST_GAPS]
     spreads = standing.spreads(model, pairs, names, listed)
     tested = [one.gap.identity for one in spreads if one.gap]
     pairs = [one for one in pairs if one.difference().identity in tested]
     records = list(shrunk.records(posterior, pairs, names, listed, record)) if posterior else []
-    return Units(withheld=(~listed).sum(), spreads=spreads), records
+    return Units(withheld=0, spreads=spreads), records

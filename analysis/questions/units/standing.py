@@ -23,7 +23,6 @@ from analysis.inference.counts import fisher_tails
 from analysis.inference.exact import holm
 from analysis.inference.likelihood import Array
 from analysis.model.model import Model
-from analysis.questions.regression.description import withheld_groups
 from analysis.questions.units import nulls
 from analysis.questions.units.mixed import MixedFit
 from analysis.questions.units.scores import Scores, scores
@@ -47,10 +46,10 @@ def spreads(guarded: Model, comparisons: list[Comparison], names: list[str], lis
     sds_to_flag = -float(ndtri(policy.FLAG_P / 2 / max(1, informed.sum())))
     found = []
     for (comparison, tests), own_p in zip(families.items(), corrected, strict=True):
-        hidden, standings = _too_few(guarded, comparison, listed), []
-        for cluster in np.flatnonzero(listed).tolist():
-            standing = _standing(guarded, comparison, tests, cluster, names[cluster], own_p[cluster], unit_sd)
-            standings.append(standing.without_counts() if hidden[cluster] else standing)
+        standings = [
+            _standing(guarded, comparison, tests, cluster, names[cluster], own_p[cluster], unit_sd)
+            for cluster in np.flatnonzero(listed).tolist()
+        ]
         # The better of two tests, at twice its p-value: that of their spread, and that of the furthest.
         p = min(1.0, 2 * len(families) * tests.spread_p, 2 * own_p.min())
         gap = comparison and Contrast(**comparison.difference().identity)
@@ -111,16 +110,6 @@ def _furthest(z: Array) -> Array:
     """Marks the furthest, and those on its side that are at least half as far. Any that it pulls go the other way."""
     peak = z[np.abs(z).argmax()]
     return z * peak >= peak**2 / 2
-
-
-def _too_few(model: Model, comparison: Comparison | None, listed: Array) -> Array:
-    """Marks the clusters whose counts by group would give away a few people's outcomes, alone or by subtraction."""
-    assert model.clusters
-    hidden = ~listed
-    for members in comparison.members(model.values[comparison.variable]) if comparison and comparison.names else ():
-        sizes = np.bincount(model.clusters.index, model.trials * members)
-        hidden = hidden | withheld_groups(sizes)
-    return hidden
 
 
 def _standing(

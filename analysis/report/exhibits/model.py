@@ -1,7 +1,6 @@
 """The stated model: its variables and priors, its probability tables, and the two figures of its estimates."""
 
 import math
-from itertools import zip_longest
 
 from analysis.report.exhibits.cells import explain_marks, marked
 from analysis.report.exhibits.collection import Exhibits
@@ -9,7 +8,7 @@ from analysis.report.exhibits.numbers import count, estimate, exact_interval, ex
 from analysis.report.exhibits.view import AnalysisView
 from analysis.report.exhibits.wording import Words
 from analysis.report.figures.model import Curves, Forest
-from analysis.results.schema.estimates import Contrast
+from analysis.results.schema.estimates import levels_of
 from analysis.results.schema.kinds import Kind
 from analysis.results.schema.regression import Caution, Density, DescribedTerm
 
@@ -68,14 +67,14 @@ def _probabilities(exhibits: Exhibits, words: Words, a: AnalysisView) -> None:
     # With one outcome for all, a modelled probability would only repeat the prior.
     modelled = not any(note.kind in (Caution.NO_EVENTS, Caution.ALL_EVENTS) for note in a.details.notes)
     for term in (term for term in a.details.terms if _is_tabulated(a, term)):
-        table.group(words("group", term=term.term, held=a.records.select(Kind.PROBABILITY, term.term)[0].held))
+        if not (records := a.records.select(Kind.PROBABILITY, term.term)):  # they are withheld
+            continue
+        table.group(words("group", term=term.term, held=records[0].held))
         # Results of format 1 lack the reference cells. Those of a model's only term are its cells.
         among = term.reference_cells or (term.cells if len(a.variables) == len(term.variables) else [])
-        for cell, held in zip_longest(term.cells, among):
-            one, label = (
-                a.records[Kind.PROBABILITY, Contrast(term=term.term, at={**cell.at})],
-                ", ".join(cell.at.values()),
-            )
+        counted = {levels_of(cell.at): cell for cell in among}
+        for one in records:
+            held, label = counted.get(levels_of(one.at)), ", ".join(map(str, one.at.values()))
             figures = (estimate(one), estimate(one, "sd"), interval(one)) if modelled else (None, None, None)
             counts = (count(held.events), count(held.cases), exact_interval(held)) if held else (None, None, None)
             table.row(marked(label, one) if modelled else label, *counts, *figures)

@@ -57,5 +57,6 @@ def _ranked(exhibits: Exhibits, words: Words, a: AnalysisView, spreads: list[Spr
         cells = [row[0].name, tally(events, cases), observed(events, cases), stacked(rate(row)), flag(row[0])]
         for gap, one in zip(gaps, row[1:], strict=True):
             about = Contrast(term=gap.term, at={**gap.at, CLUSTER_KEY: one.name}, versus=gap.versus)
-            cells += [None if one.p is None else stacked(a.records[Kind.CLUSTER_ODDS_RATIO, about]), flag(one)]
+            odds = a.records.get(Kind.CLUSTER_ODDS_RATIO, about)
+            cells += [stacked(odds) if odds and one.p is not None else None, flag(one)]
         table.row(*cells)

@@ -110,7 +110,7 @@ def build(report: Report, scratch: Path, formats: list[str], quarto: Quarto) -> 
                 pictures.write_for_pages(project, to)
                 running.enter_context(quarto.rendering(project))
         pictures.write_the_rest(last)
-        write_downloads(report, placements, last)
+        write_downloads(report, placements, last, with_brief=formats != ["html"])
     site.mkdir(exist_ok=True)
     for to in (to for to in formats if to != "html"):
         for document in (projects[to] / "_site").glob(f"*.{to}"):

@@ -33,16 +33,25 @@ class Blank(Shape):
     """The kind of condition."""
 
 
+class Withheld(Shape):
+    """Values that would name a case or a cluster."""
+
+    condition: Literal["withheld"] = "withheld"
+    """The kind of condition."""
+    values: int
+    """Their number."""
+
+
 class OtherThan(Shape):
     """Every known value but some."""
 
     condition: Literal["not"] = "not"
     """The kind of condition."""
-    values: list[str | Range | Blank]
+    values: list[str | Range | Blank | Withheld]
     """Those that it leaves out."""
 
 
-ValueOrCondition = str | Range | Blank | OtherThan
+ValueOrCondition = str | Range | Blank | Withheld | OtherThan
 
 
 class Outcome(Shape):

@@ -37,7 +37,7 @@ class Provenance(Shape):
     pages: list[InputFile] = []
     """The author's own pages, with their includes, images and bibliographies. No result depends on them."""
     settings: dict[str, Any]
-    """The study as it was understood, without its defaults, seed, pages or any local path."""
+    """The study as it was understood, without its defaults, seed, pages, filing or any local path."""
     seed: int
     """Of every random draw."""
     versions: dict[str, str]
@@ -75,7 +75,7 @@ class Common(Shape):
     unit: Noun = CASE
     """What one case is."""
     filing: Filing | None = optional()
-    """From the study file."""
+    """From the study file. A site that holds no declaration leaves it out."""
     analyses: dict[str, Counts]
     """By name. A jury study's one analysis is `juries`, and that of a study of shares is `shares`."""
     provenance: Provenance
@@ -89,6 +89,8 @@ class OfCaseFiles(Common):
     """The rows of each file, and what each join matched."""
     column_labels: dict[str, str] = {}
     """For each filtered column that a variable reads, that variable's label."""
+    withheld_columns: list[str] = []
+    """Those whose listed values would name a case or an unpublished cluster, and are withheld. In lower case."""
 
 
 class RegressionResults(OfCaseFiles):

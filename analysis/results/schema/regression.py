@@ -40,7 +40,7 @@ class Described(Shape):
     set_aside: bool | None = optional()
     """True if it is the same for every case."""
     levels: list[str] | None = optional()
-    """Those that have cases."""
+    """Those that have cases. Of a control that is a category, those of under five are left out."""
     held: str | None = optional()
     """The level at which probabilities hold it."""
     center: float | None = optional()
@@ -80,7 +80,7 @@ class DescribedTerm(Shape):
     columns: int
     """Their number."""
     cells: list[CellCounts]
-    """Empty for the intercept, for a term with a number, and where they would describe a group of under five."""
+    """None for the intercept or a term with a number. Any that would give away a group of under five is left out."""
     reference_cells: list[CellCounts] = []
     """The same, among the cases whose other categories and yes/no variables are at their held levels."""
 
@@ -113,6 +113,7 @@ class Caution(StrEnum):
     ABSENT_LEVEL = auto()
     FEW_EVENTS = auto()
     FEW_CLUSTERS = auto()
+    WITHHELD = auto()
 
 
 class Note(Shape):
@@ -129,7 +130,7 @@ class Note(Shape):
     cases: int | None = optional()
     """Its cases."""
     events: int | None = optional()
-    """Its events."""
+    """Its events, unless they are withheld."""
     clusters: int | None = optional()
     """The number of clusters."""
 
