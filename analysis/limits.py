@@ -6,6 +6,7 @@ Each can be reached in 4 GB of memory, which `make bench PARTS=limits` checks.
 FILE_BYTES = 1_000_000_000
 ROWS = 5_000_000
 FILE_COLUMNS = 5_000
+SEARCHED_CELLS = 40_000_000  # a larger file is taken, but its unused columns are not searched for clusters
 CASES = 10**12
 LEVELS = 500
 FOCUS_LEVELS = 60

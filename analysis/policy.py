@@ -63,6 +63,16 @@ SELECTION_P = 0.01
 LEAST_LIKE_CASES = 3
 # Such a grouping is hard to explain, so it must also move the focus by this many SDs. Chance alone often moves it more.
 LEAST_LIKE_CASES_MOVE = 0.5
+# Cases are compared only with their twins, whose controls are identical, if over this share of them have one.
+TWINNED_SHARE = 0.5
+# A curve describes a number of many values, so twins in one must average this many to be worth the power they cost.
+TWINS_IN_A_NUMBER = 10
+# An unused column may label clusters if it has this many labels, none with over this share of the cases.
+FEWEST_LABELS, LARGEST_LABEL = 8, 0.25
+# The chance, over all such columns together, of clustering by one that does not need it. That costs only power.
+DESIGN_EFFECT_P = 0.05
+# A rise that fits this many times between a number's quartiles is too small for its gap to mean anything.
+SMALLEST_RISE = 10
 # A control with at least this many levels, which average at most this many cases, gets a prior SD of at least this.
 SPARSE_LEVELS, SPARSE_LEVEL_CASES, SPARSE_CONTROL_SD = 10, 50, 5.0
 # From this mean leverage of the controls, they inflate a log odds ratio by enough to correct.

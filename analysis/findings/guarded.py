@@ -67,9 +67,12 @@ class GuardedFit:
                 return cls(*about, replace(sampled, diagnostics=None) if model is sampled.model else shared, sampled)
             with suppress(CheckFailed):
                 rng = stream(seed, analysis, "guarded", focus)
-                return cls(*about, fit_in_full(model, guarded_quantities(guarded, comparisons), rng), sampled)
-        posterior = JackknifeFit.of(model, focus, guarded.inflation)
-        return cls(*about, posterior, JackknifeFit.of(guarded.stated, focus) if guarded.additions else posterior)
+                posterior = fit_in_full(model, guarded_quantities(guarded, comparisons), rng)
+                if guarded.stated.design is not sampled.model.design:
+                    sampled = fit_in_full(guarded.stated, [one.difference() for one in comparisons], rng)
+                return cls(*about, posterior, sampled)
+        jackknife = JackknifeFit.of(model, focus, guarded.inflation)
+        return cls(*about, jackknife, JackknifeFit.of(guarded.stated, focus) if guarded.additions else jackknife)
 
     @property
     def model(self) -> Model:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis import policy
 from analysis.findings.comparisons import Comparison
 from analysis.fits.fit import Fit, Joint
 from analysis.fits.quantities import Quantity
@@ -71,6 +72,7 @@ class Tested:
     fit: Fit
     p: float
     p_each: Array
+    is_stated: bool = True
 
     @classmethod
     def of(cls, strata: Strata, fit: Fit, imputed: list[Joint]) -> "Tested":
@@ -91,4 +93,7 @@ class Tested:
             figures, own_p = self.fit[quantity], self.p_each[level]
             side = Stratum.direction_of(figures, own_p)
             strata.append(Stratum(value=value, odds_ratio=figures, p=own_p, direction=side, events=events, cases=cases))
+        # A stated interaction's counts are published with its term. No other's may give a few people's outcomes away.
+        if not self.is_stated and any(min(one.cases) < policy.FEWEST_TO_DESCRIBE for one in strata if one.cases):
+            strata = [one.model_copy(update={"events": None, "cases": None}) for one in strata]
         return Variation.of(partner, p, strata, direction, established)

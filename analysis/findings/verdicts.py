@@ -6,11 +6,13 @@ from itertools import islice
 
 from analysis.findings import imputed
 from analysis.findings.agreement import agreeing, complete_case_p, measures, posterior_check, spanning
+from analysis.findings.bends import bend
 from analysis.findings.causes import moved_by
 from analysis.findings.comparisons import Comparison
 from analysis.findings.exact import across_clusters, exact_checks
 from analysis.findings.guarded import GuardedFit
 from analysis.findings.overlap import overlap_checks
+from analysis.findings.reversals import unstated_tests
 from analysis.findings.variation import Strata, Tested
 from analysis.fits.quantities import Quantity
 from analysis.inference.counts import fisher_tails
@@ -69,9 +71,11 @@ def judge(fit: GuardedFit) -> Judged:
     count = len(comparisons)
     of_strata = (one.joint for one in pooled[2 * count :])
     tested = [Tested.of(one, fit.posterior, list(islice(of_strata, len(one.tests)))) for one in strata]
+    variation = list(zip(tested, holm([one.p for one in tested]), strict=True))
+    variation += unstated_tests(fit) if applies(Safeguard.COMBINATIONS) else []
     all_checks, uncorrected_p = _checks(fit, pooled[:count], pooled[count : 2 * count])
     findings = [
-        _finding(fit, comparison, checks, p, tested)
+        _finding(fit, comparison, checks, p, variation)
         for comparison, checks, p in zip(comparisons, all_checks, uncorrected_p, strict=True)
     ]
     return Judged(fit, findings, uncorrected_p)
@@ -120,7 +124,9 @@ def _checks(
     return checks, own_p
 
 
-def _finding(fit: GuardedFit, comparison: Comparison, checks: Checks, own_p: float, tested: list[Tested]) -> Finding:
+def _finding(
+    fit: GuardedFit, comparison: Comparison, checks: Checks, own_p: float, tested: list[tuple[Tested, float]]
+) -> Finding:
     corrected = checks.multiplicity.p if checks.multiplicity else own_p
     p_value = max(corrected, checks.imputed.p_in_support if checks.imputed else 0)
     as_stated = posterior_check(fit.stated, comparison)
@@ -137,6 +143,7 @@ def _finding(fit: GuardedFit, comparison: Comparison, checks: Checks, own_p: flo
         stated_figures=[fit.stated[one] for one in measures(fit.stated, comparison)] if fit.guarded.additions else [],
         against_rest=comparison.against_rest,
         raw=_raw_counts(fit, comparison, checks),
+        bend=bend(fit) if fit.guarded.applies(Safeguard.CURVES) else None,
         variation=_variation(comparison, checks, tested),
     )
 
@@ -151,12 +158,9 @@ def _raw_counts(fit: GuardedFit, comparison: Comparison, checks: Checks) -> RawC
     return RawCounts.of(events, cases, tails.two_sided, checks.posterior.direction).model_copy(update=further)
 
 
-def _variation(comparison: Comparison, checks: Checks, tested: list[Tested]) -> list[Variation]:
+def _variation(comparison: Comparison, checks: Checks, tested: list[tuple[Tested, float]]) -> list[Variation]:
     if checks.overlap and checks.overlap.allows is Verdict.INCONCLUSIVE:
         return []
-    established = checks.verdict is not Verdict.INCONCLUSIVE
-    return [
-        one.described(p, checks.posterior.direction, established)
-        for one, p in zip(tested, holm([one.p for one in tested]), strict=True)
-        if one.strata.comparison == comparison
-    ]
+    about = checks.posterior.direction, checks.verdict is not Verdict.INCONCLUSIVE
+    described = ((one, one.described(p, *about)) for one, p in tested if one.strata.comparison == comparison)
+    return [variation for one, variation in described if one.is_stated or variation.reverses]

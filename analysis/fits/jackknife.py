@@ -20,7 +20,7 @@ from analysis.fits.summaries import TAIL, Z_95, wald
 from analysis.inference.hamiltonian import CHAINS
 from analysis.inference.jackknife import Expansion, degrees_of_freedom
 from analysis.inference.likelihood import Array, group_totals
-from analysis.model.model import Model
+from analysis.model.model import ClusterRole, Model
 from analysis.model.priors import loose_sd
 from analysis.results.schema.estimates import Figures
 from analysis.results.schema.kinds import FitKind, Kind
@@ -206,7 +206,7 @@ class JackknifeFit:
         kept, kept_squares = information.sum() - information, information @ information - information**2
         growth = information.sum() / np.maximum(kept, 1e-12 * information.sum())
         reach = Z_95 * np.sqrt(growth * max(self._covariance(gradient, one.M) for one in self._posteriors[:2]))
-        if self.model.clusterings:
+        if self.model.cluster_role is not ClusterRole.CONTROL:
             critical = stdtrit(degrees_of_freedom(kept, kept_squares), 1 - TAIL)
             reach = np.maximum(reach, critical * growth * np.sqrt(np.maximum(moves @ moves - moves**2, 0)))
         return value + moves, reach

@@ -19,11 +19,15 @@ from analysis.model import weighted
 Values = Mapping[str, Array]
 # The key of each row's cluster among the values. No variable's name can hold a colon.
 CLUSTER = ":cluster"
-# That of its cluster in a column that the study does not name, and that of the weight of each of its cases.
-UNNAMED_CLUSTER, WEIGHT = ":unnamed cluster", ":weight"
+# The start of that of its cluster in a column that the study does not name, and that of each of its cases' weight.
+UNNAMED_CLUSTER, WEIGHT = ":unnamed cluster ", ":weight"
 
 # Harrell's (2015, section 2.4.6) knots for a spline with five.
 _KNOTS = [0.05, 0.275, 0.5, 0.725, 0.95]
+
+
+def unnamed_cluster(column: str) -> str:
+    return UNNAMED_CLUSTER + column
 
 
 @dataclass(frozen=True, eq=False)

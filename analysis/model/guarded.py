@@ -8,13 +8,14 @@ import numpy as np
 from analysis import policy
 from analysis.model import weighted
 from analysis.model.design import Term
-from analysis.model.encoders import CLUSTER, Category, Curve, Factor, Number
+from analysis.model.encoders import CLUSTER, Category, Curve, Factor, Number, Predictor
 from analysis.model.groups import BY_CLUSTER, ClusterLevel, GroupMean, is_constant_within
 from analysis.model.inflation import inflation
 from analysis.model.like_cases import compare_like_cases
 from analysis.model.model import ClusterRole, Model
 from analysis.model.priors import added_term, least_sd
 from analysis.model.selection import Stage, select
+from analysis.model.twins import compare_twins
 from analysis.results.schema.guards import Addition, Change
 from analysis.study.models import Safeguard
 
@@ -24,7 +25,8 @@ _NEAR_ENOUGH = 0.9
 
 @dataclass(frozen=True)
 class Guarded:
-    stated: Model  # with its clusters treated as the guarded model treats them
+    as_declared: dict[str, Predictor]
+    stated: Model  # with its clusters treated as the guarded model treats them, and with any larger rise
     model: Model
     focus: str
     stages: list[Stage]
@@ -46,7 +48,6 @@ class Guarded:
 def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     """Any other focus counts as a control."""
     model, stages = stated.without_effects(_cluster_role(stated, focus, waived)), list[Stage]()
-    start = model
 
     def extend(more: list[Stage]) -> None:
         nonlocal model
@@ -54,6 +55,9 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
         stages.extend(Stage(replace(stage.model), stage.additions) for stage in more if stage.additions)
         model = more[-1].model if more else model
 
+    if Safeguard.RANGE not in waived:
+        extend([Stage(*_larger_rise(model, focus))])
+    start = model
     for safeguard, step in (
         (Safeguard.RANGE, _rise_within_range),
         (Safeguard.PRIORS, _wider_priors),
@@ -69,9 +73,37 @@ def guard(stated: Model, focus: str, waived: Collection[Safeguard]) -> Guarded:
     extend(selection.stages)
     if Safeguard.COMBINATIONS not in waived:
         extend(compare_like_cases(model, focus, stated.design, selection.working))
+        extend(compare_twins(model, focus))
     if Safeguard.PRIORS not in waived:
         extend([Stage(model, inflation(model, focus))])
-    return Guarded(start, model, focus, stages, selection.candidates, waived)
+    return Guarded(stated.design.predictors, start, model, focus, stages, selection.candidates, waived)
+
+
+def _restated(model: Model, number: Number, per: float) -> Model:
+    """With the number counted in steps of another size."""
+    stretch = number.per / per
+    in_steps = {name: getattr(number, name) * stretch for name in ("mean", "median", "spread", "ceiling")}
+    design = model.design.swapped({number: replace(number, per=per, **in_steps)})
+    return replace(
+        model, design=design, values=model.values | {number.variable: model.values[number.variable] * stretch}
+    )
+
+
+def _larger_rise(model: Model, focus: str) -> tuple[Model, list[Addition]]:
+    """A rise of one dollar gives a gap of nothing. The priors are stretched with it, so the model is the same."""
+    number = model.design.predictors[focus]
+    if not isinstance(number, Number):
+        return model, []
+    quartiles = weighted.quantiles(model.values[focus], model.trials, [0.25, 0.75])
+    if (between := np.ptp(quartiles) or number.spread) < policy.SMALLEST_RISE:
+        return model, []
+    per = weighted.round_step(number.per * between)
+    model = _restated(model, number, per)
+    terms = (
+        replace(one, sd=one.sd * per / number.per) if focus in one.variables else one for one in model.design.terms
+    )
+    model = replace(model, design=replace(model.design, terms=tuple(terms)))
+    return model, [Addition(kind=Change.LARGER_RISE, variables=[focus], value=per)]
 
 
 def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]:
@@ -82,18 +114,8 @@ def _rise_within_range(model: Model, focus: str) -> tuple[Model, list[Addition]]
     span, closest = np.ptp(values), np.diff(np.unique(values)).min()
     fits = span >= 2 or closest > 1 - 1e-9
     per = number.per if fits else weighted.round_step(number.per * max(span / 3, closest))
-    stretch = number.per / per
-    restated = replace(
-        number,
-        per=per,
-        mean=number.mean * stretch,
-        median=number.median * stretch,
-        spread=number.spread * stretch,
-        ceiling=values.max() * stretch,
-    )
-    model = replace(
-        model, design=model.design.swapped({number: restated}), values=model.values | {focus: values * stretch}
-    )
+    capped = replace(number, ceiling=values.max())
+    model = _restated(replace(model, design=model.design.swapped({number: capped})), capped, per)
     return model, [] if per == number.per else [Addition(kind=Change.SMALLER_RISE, variables=[focus], value=per)]
 
 

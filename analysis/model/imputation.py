@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.cases.clean.selection import Incomplete
+from analysis.cases.clean.selection import Cases
 from analysis.inference.likelihood import Array, distinct_rows, weighted_gram
 from analysis.model import weighted
 from analysis.model.design import Design, Term
-from analysis.model.encoders import CLUSTER
+from analysis.model.encoders import CLUSTER, unnamed_cluster
 from analysis.model.model import Model
 from analysis.model.stated import encoded
 
@@ -40,11 +40,17 @@ class Rows:
     kept: Array
 
     @classmethod
-    def outside(cls, model: Model, focus: str, incomplete: Incomplete) -> "Rows":
+    def outside(cls, model: Model, focus: str, cases: Cases) -> "Rows":
         """Without those of a level of the focus that the model does not have."""
+        incomplete = cases.incomplete
         values = {name: encoded(one, incomplete.variables[name]) for name, one in model.design.predictors.items()}
         if incomplete.clusters is not None:
             values[CLUSTER] = incomplete.clusters
+        values |= {
+            key: labels[incomplete.rows]
+            for name, labels in (cases.unused or {}).items()
+            if (key := unnamed_cluster(name)) in model.values
+        }
         rows = cls(values, incomplete.outcome, incomplete.counts, incomplete.kept)
         return rows.where(missing(values[focus]) != incomplete.variables[focus].known)
 

@@ -13,7 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis import limits, policy
+from analysis import policy
 from analysis.inference.likelihood import Array
 from analysis.model import weighted
 from analysis.model.design import Design
@@ -21,7 +21,7 @@ from analysis.model.encoders import CLUSTER, Number
 from analysis.model.groups import BY_CLUSTER, Grouped, GroupMean, Key, Score
 from analysis.model.model import Model
 from analysis.model.priors import added_term, loose_sd
-from analysis.model.selection import Stage, strongest
+from analysis.model.selection import Stage, room_in, strongest
 from analysis.model.working import WorkingModel, controls_of, fit_working_models, score_tests
 from analysis.results.schema.guards import Addition, Change
 
@@ -35,8 +35,7 @@ _SCORE_BANDS = 20
 def compare_like_cases(model: Model, focus: str, stated: Design, working: list[WorkingModel] | None) -> list[Stage]:
     """`working` are this model's, if they have been fitted."""
     predictor = model.design.predictors[focus]
-    room = min(limits.MODEL_COLUMNS, limits.MODEL_CELLS // len(model.trials)) - model.design.width
-    if len(model.design.predictors) < 2 or room < _MOST_ADDED * predictor.width:
+    if len(model.design.predictors) < 2 or room_in(model) < _MOST_ADDED * predictor.width:
         return []
     working = working or fit_working_models(model, focus)
     groupings = _groupings(model, focus, stated, working)

@@ -110,12 +110,13 @@ class Model:
 
     @property
     def is_clustered(self) -> bool:
-        return CLUSTER in self.values or UNNAMED_CLUSTER in self.values
+        return CLUSTER in self.values or bool(self.clusterings)
 
     @cached_property
     def clusterings(self) -> list[Array]:
         """Each row's cluster, from 0 up, in each clustering whose clusters are left out in turn."""
-        keys = [UNNAMED_CLUSTER] if self.cluster_role is ClusterRole.CONTROL else [CLUSTER, UNNAMED_CLUSTER]
+        keys = [] if self.cluster_role is ClusterRole.CONTROL else [CLUSTER]
+        keys += [key for key in self.values if key.startswith(UNNAMED_CLUSTER)]
         return [np.unique(self.values[key], return_inverse=True)[1] for key in keys if key in self.values]
 
     @property

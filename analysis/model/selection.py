@@ -114,6 +114,11 @@ def select(model: Model, focus: str, kinds: set[Change]) -> Selection:
     return Selection(stages, first_count or 0, working)
 
 
+def room_in(model: Model) -> int:
+    """The most columns that one addition may have."""
+    return min(min(limits.MODEL_COLUMNS, limits.MODEL_CELLS // len(model.trials)) - model.design.width, _MOST_COLUMNS)
+
+
 def _described(candidate: Candidate, evidence: Evidence) -> Addition:
     return Addition(
         kind=candidate.kind,
@@ -153,9 +158,8 @@ class _Menu:
             found += self._steps(model, working)
         if Change.COMBINATION in self._kinds:
             found += self._combinations(model, present)
-        room = min(limits.MODEL_COLUMNS, limits.MODEL_CELLS // len(model.trials)) - model.design.width
         found = [one for one in found if one.terms not in self._withdrawn]
-        return [one for one in found if sum(term.width for term in one.terms) <= min(room, _MOST_COLUMNS)]
+        return [one for one in found if sum(term.width for term in one.terms) <= room_in(model)]
 
     def _steps(self, model: Model, working: list[WorkingModel]) -> Iterator[Candidate]:
         """For each number, at the cut that each working model likes best."""

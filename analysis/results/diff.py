@@ -37,6 +37,8 @@ def _about(finding: Finding) -> Iterator[tuple[str, object]]:
     """Its conclusions besides the verdict."""
     for one in finding.variation:
         yield f"gap by {one.variable}", "reverses" if one.reverses else "varies" if one.varies else "does not vary"
+    if finding.bend:
+        yield "shape", "bends"
     if not finding.established:
         return
     if finding.raw:

@@ -22,7 +22,7 @@ from analysis.results.schema.regression import Described, Regression, Spread
 _OF_THE_FINDINGS = {"guards", "findings", "leading", "units", "stages", "challenged"}
 _NOT_IN_FORMAT_1 = {"waived"}
 # An answer that supports a finding.
-_SUPPORTING = ("holds", "varies", "reverses", "flagged as higher", "flagged as lower")
+_SUPPORTING = ("holds", "varies", "reverses", "bends", "flagged as higher", "flagged as lower")
 
 
 def is_earlier(results: Results) -> bool:

@@ -33,9 +33,21 @@ _REASONS = {note: reason for reason, note in NOTES.items()}
 
 def migrated(old: Old) -> Old:
     if old.get("format") == 2:
+        old = _with_every_safeguard_named(old)
         # What format 3 adds has defaults that describe format 2, whose findings were all sampled.
         return old | {"format": FORMAT, "migrated_from": old.get("migrated_from") or 2}
     return _from_format_1(old) if old.get("format") == 1 else old
+
+
+def _with_every_safeguard_named(part: Any) -> Any:
+    """`safeguards: false` was stored as the list of them all, which has grown since."""
+    if isinstance(part, dict):
+        return {key: body if key == "estimates" else _with_every_safeguard_named(body) for key, body in part.items()}
+    return (
+        list(map(str, Safeguard))
+        if part == [one for one in Safeguard if one is not Safeguard.UNNAMED_CLUSTERS]
+        else part
+    )
 
 
 def _from_format_1(old: Old) -> Old:

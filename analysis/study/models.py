@@ -88,6 +88,7 @@ class Safeguard(StrEnum):
     COMBINATIONS = "combinations"
     CLUSTER_MEANS = "cluster_means"
     CLUSTER_GAPS = "cluster_gaps"
+    UNNAMED_CLUSTERS = "unnamed_clusters"
     RANGE = "range"
     IMPUTATION = "imputation"
     EXACT_TEST = "exact_test"

@@ -23,7 +23,7 @@ finding:
       {% if f.verdict == "clear" %}The evidence is clear.
       {% elif not (f.established or f.varies or f.limited_by == "overlap") %}Nor do they rule that out.
       {% endif %}
-    - "{{ varying | join(' ') }}"
+    - "{{ say.selection(a) }} {{ varying | join(' ') }} {{ say.bend(a, f) }} {{ say.unnamed_clusters(a, f) }}"
     # Where it differs from the stated model's, and why.
     - >
       {% if f.departure and f.departure.cause != "overlap" %}
@@ -104,6 +104,14 @@ finding:
         {% endif %}
       {% endif %}
     - >
+      {% if odds and guard.has("deflated_odds") %}
+        That is corrected for having many controls for these {{ a.unit.many }}.
+      {% endif %}
+    - >
+      {% if f.checks.imputed and f.checks.imputed.gap %}
+        The interval of the difference is wide enough to hold that with the incomplete cases brought back.
+      {% endif %}
+    - >
       {% if prior_bound %}
         {{ "The size of the odds ratio" if single_odds else "At least one of the odds ratios" }} depends on the
         prior, because the data alone give no finite estimate.
@@ -123,7 +131,7 @@ finding:
         {{ w.of(s.events[1], s.cases[1]) }} for {{ say.second(a, f) }}){% endif %}
       {%- endfor %}{{ ", and " ~ more | length ~ " more" if more }}.
       There the rate is {{ against[0].direction }} {{ "for " ~ say.first(a, f) if f.versus else "after the rise" }}
-      {{- ", and elsewhere " ~ v.usual if not f.established }}.
+      {{- ", and it is " ~ v.usual ~ " where that is " ~ say.strata(v.along) if not f.established }}.
     {% else %}: the odds ratio runs from {{ w.ranged(ends[0].odds_ratio) }} where that is {{ w.value(ends[0].value) }}
       to {{ w.ranged(ends[1].odds_ratio) }} where it is {{ w.value(ends[1].value) }}.
     {% endif %}
@@ -153,6 +161,7 @@ waived:
         "combinations": "controls that act together",
         "cluster_means": "each cluster's mix of cases",
         "cluster_gaps": "gaps that vary between clusters",
+        "unnamed_clusters": "the search for clusters that it does not name",
         "range": "a rise within the number's range",
         "imputation": "bringing back incomplete cases",
         "exact_test": "the exact test",

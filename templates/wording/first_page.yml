@@ -49,21 +49,28 @@ lead:
           and very likely between
           {{ g.least }} and {{ g.most }}. The evidence is {{ f.verdict }}.
           {% if f.raw and f.raw.opposes %}The observed counts point the other way, because the groups differ.{% endif %}
-        {% elif f.held_by_prior %}.
+        {% elif not f.is_bounded %}.
         {% else %}.
-          {{ "Among those counted, any" if f.only_imputed or f.limited_by == "imputed" else "Any" }}
+          {% set is_of_the_complete = (f.only_imputed or f.limited_by == "imputed") and not f.checks.imputed.gap %}
+          {{ "Among those counted, any" if is_of_the_complete else "Any" }}
           {{ "average " if f.varies }}gap is very likely under {{ g.bound }} {{ a.measure.gap_units }}.
           A smaller one is not ruled out.
         {% endif %}
       {% endif %}
     - >
-      {% for v in f.variation if v.varies %}
-        The gap differs with {{ say.named(a.label_of(v.variable)) }}
-        {%- if v.reverses %}, and runs the other way where that is
-          {% for s in v.against[:3] %}{{ w.separator(loop, " or ") }}{{ w.value(s.value) }}{% endfor %}
-          {{- ", among others" if v.against[3:] }}
-        {%- endif %}.
+      {% for v in f.variation if v.varies and f.limited_by != "overlap" %}
+        {% set variable = say.named(a.label_of(v.variable)) %}
+        {% if v.reverses %}
+          The gap reverses with {{ variable }}. The rate {{ "for " ~ say.first(a, f) if f.versus else "after the rise" }} is
+          {% if v.along %}the {{ v.usual }} where that is {{ say.strata(v.along) }}, but the
+          {{ v.against[0].direction }} where it is
+          {% else %}the {{ v.against[0].direction }} where that is
+          {% endif %}
+          {{ say.strata(v.against) }}.
+        {% else %}The gap differs with {{ variable }}.
+        {% endif %}
       {% endfor %}
+      {{ say.bend(a, f) }}
     - >
       {% if f.departure and f.departure.cause == "posterior" %}
         A simpler calculation
@@ -79,11 +86,15 @@ lead:
       {% elif f.limited_by == "exact" %}The gap {{ falls }} by a stricter test, which guards against small numbers.
       {% elif f.limited_by == "multiplicity" %}
         The gap {{ falls }} once it is counted as one of {{ f.checks.multiplicity.comparisons }} comparisons.
-      {% elif f.only_imputed %}A gap does show once the {{ a.unit.many }} with incomplete records are brought back.
+      {% elif f.only_imputed %}
+        A gap does show once the {{ a.unit.many }} with incomplete records are brought back, with the
+        {{ "higher" if f.checks.imputed.figures.side == 1 else "lower" }} rate
+        {{ "for " ~ say.first(a, f) if f.versus else "after the rise" }}.
       {% elif f.held_by_prior %}
         The records alone would show a gap, but the study starts from a doubt strong enough to hold it back.
       {% endif %}
       {{ say.doubt_from_clusters(a, f) }}
+      {{ say.selection(a) }}
       {% if f.firmer_in_these_clusters %}
         Within these {{ plural(a.details.clusters, a.cluster) }} the gap is firmer. The doubt is whether others
         would show it too.
@@ -119,6 +130,16 @@ allowed:
         differ from one to another.
       {% endif %}
     {% endif %}
+    {{ say.unnamed_clusters(a, f) }}
+    {% set changes = a.details.guards[f.term].changes %}
+    {% if changes and f.limited_by != "overlap" %}
+      The model that the study states was changed, so that {{ w.additions(a, changes, 8) }}.
+      {% if stated and stated.size.text == g.size.text and not stated.is_reversed %}Unchanged, it gives the same gap.
+      {% elif stated %}
+        Unchanged, it gives a gap of {{ stated.size }} {{ a.measure.gap_units }}{{ " the other way" if stated.is_reversed }},
+        against the {{ g.size }} here.
+      {% endif %}
+    {% endif %}
 
 objections:
   caption: Objections to this finding, and their answers
@@ -134,6 +155,8 @@ objections:
           {% elif f.verdict == "modest" %}Possibly, but probably not{{ p }}.
           {% elif f.held_by_prior %}Unlikely{{ p }}. It is the starting assumption that holds the finding back.
           {% elif f.p_alone_would_do %}Not ruled out. One test gives {{ p_equals(f.p_value) }}, but a finding needs them all.
+          {% elif f.bend %}The average could be{{ p }}. The bend is unlikely to be: {{ p_equals(f.bend.p) }}.
+          {% elif f.varies %}The average could be{{ p }}. That the gap differs is unlikely to be chance.
           {% else %}Yes, any gap seen could be{{ p }}.
           {% endif %}
           {% if f.raw and f.raw.one_sided_p and not (say.allowed(a, f.term) or a.findings[1:]) %}
@@ -168,12 +191,16 @@ objections:
       question: Does it turn on what is allowed for?
       answer: >
         {% set m = f.models %}
-        {% if m and m.others and f.limited_by != "overlap" %}
+        {% if m and m.others and f.limited_by != "overlap" and (f.established or not f.limited_by) %}
           {% set tried = "the one other choice tried" if m.others == 1 else "the " ~ m.others ~ " other choices tried" %}
           {% if f.established and m.agree == m.others %}No. The gap shows under {{ "each of " if m.others != 1 }}{{ tried }}.
           {% elif f.established %}
-            Yes. The gap {{ "shows under " ~ m.agree ~ " of" if m.agree else "does not show under" }} {{ tried }}
-            {{- ", and under " ~ m.oppose ~ " it runs the other way" if m.oppose }}.
+            {% if m.oppose and not m.agree %}
+              Yes. The gap runs the other way under {{ m.oppose ~ " of " if m.others != 1 }}{{ tried }}.
+            {% else %}
+              Yes. The gap {{ "shows under " ~ m.agree ~ " of" if m.agree else "does not show under" }} {{ tried }}
+              {{- ", and under " ~ m.oppose ~ " it runs the other way" if m.oppose }}.
+            {% endif %}
           {% elif m.gaps %}Yes. A gap shows under {{ m.gaps ~ " of " if m.others != 1 }}{{ tried }}.
           {% else %}No. No gap shows under {{ tried }}.
           {% endif %}
@@ -244,22 +271,25 @@ other:
   text: >
     {% set allowing = say.allowed(b, f.term) %}
     {% set analysis %}
-      Another analysis, of {{ plural(b.cases, b.unit) }}
-      {{- " that passed the stage “" ~ b.label_of_analysis(b.details.follows) ~ "”" if b.details.follows }},
+      Another analysis, “{{ b.label }}”, of {{ plural(b.cases, b.unit) }},
       {{ "allows for " ~ allowing if allowing else "makes no adjustment" }}
       {{- " and lets the gap differ with " ~ say.names(b, b.partners(f.term)) if b.partners(f.term) }}.
     {% endset %}
     {% if not b.is_main %}{{ "This too is from that analysis." if again else analysis }}{% endif %}
-    {% if same and f.established and f.conclusion == leading.conclusion %}
-      It puts the gap at {{ g.size }} {{ a.measure.gap_units }}{{ " on average" if f.varies }},
+    {% set is_brief = same and not b.earlier_stage %}
+    {% if is_brief and f.established and f.conclusion == leading.conclusion %}
+      It puts the gap at {{ g.size }} {{ a.measure.gap_units }}{{ " on average" if f.varies }}, in the same direction,
       and the evidence is {{ f.verdict }}.
-    {% elif same and not f.established and f.limited_by != "overlap" %}It establishes no gap.
+    {% elif is_brief and not f.established and f.limited_by != "overlap" %}It establishes no gap.
     {% else %}
       {{ say.headline(b, f) }}
       {% if f.limited_by != "overlap" %}
         The {{ "adjusted" if allowing else "estimated" }} rates are {{ g.first }}% and {{ g.second }}%.
       {% endif %}
     {% endif %}
+    {% for v in f.variation if v.reverses %}The gap reverses with {{ say.named(b.label_of(v.variable)) }}. {% endfor %}
+    {{ say.bend(b, f) }}
+    {{ say.selection(b) }}
 more:
   text: >
     The report gives {{ plural(rest, "more comparison") }},
@@ -272,5 +302,7 @@ more:
 limits:
   text: >
     These figures show how outcomes and characteristics went together. They do not show why any decision was made.
-    {% if not a.details.clusters %}They treat each {{ a.unit.one }} as independent of the others.{% endif %}
+    {% if not (a.details.clusters or (a.leading and a.details.guards[a.leading.term].unnamed_clusters)) %}
+      They treat each {{ a.unit.one }} as independent of the others.
+    {% endif %}
     {% if a.findings and not a.challenged %}The usual objections were not tested.{% endif %}

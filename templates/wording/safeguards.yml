@@ -13,7 +13,8 @@ summary:
     {% endif %}
     {% if guard.fitted_by == "jackknife" %}
       It is fitted by equation (2), with errors from leaving out each {{ a.unit.one }}
-      {{- " and each " ~ a.cluster.one if a.details.clusters and not guard.these_clusters_only }} in turn.
+      {{- " and each " ~ a.cluster.one if a.details.clusters and not guard.these_clusters_only }}
+      {%- for column in guard.unnamed_clusters %} and each “{{ column }}”{% endfor %} in turn.
     {% else %}It is fitted by the sampler.
     {% endif %}
 additions:
@@ -30,6 +31,9 @@ additions:
     like_cases_by_cluster: The mix of groups among a cluster's cases alike in {{ w.alike(a, x.variables) }}
     like_scores: The mix of groups among cases with a like score on the controls
     cluster_mean: Each {{ a.cluster.one }}'s mean of {{ w.labels(a, x.variables) }}
+    twins: The mix of groups among cases identical in {{ w.alike(a, x.variables) }}
+    unnamed_cluster: Errors from leaving out each “{{ x.column }}”
+    larger_rise: A rise of {{ exactly(x.value) }} in {{ w.labels(a, x.variables) }}
     cluster_level: A level for each {{ a.cluster.one }}
     deflated_odds: The log odds ratios of {{ w.labels(a, x.variables) }} divided by {{ exactly(x.value) }}
     cluster_gap: Each {{ a.cluster.one }}'s own slope of {{ w.labels(a, x.variables) }}
@@ -40,6 +44,9 @@ additions:
     both: It predicts both the outcome and “{{ a.label_of(focus) }}”
     tighter_prior: So many controls for these cases would inflate its odds ratio
     deflated_odds: So many controls for these cases inflate an odds ratio, though not the gap
+    twins: Most cases have such a twin, and among twins no model of the controls is needed
+    unnamed_cluster: The cases that share one are not independent
+    larger_rise: The stated rise is too small to matter
     cluster_level: Harsh {{ a.cluster.many }} may see other {{ a.unit.many }} than mild ones
     curve: Its interaction with “{{ a.label_of(focus) }}” could take up a curve
     wider_prior: The stated prior could hold it back
@@ -63,7 +70,9 @@ curves:
 side_by_side:
   caption: The stated and the guarded model side by side{{ w.within(a) }}
   columns: [Model, Difference (points), Risk ratio, Odds ratio]
-  stated: As stated{{ ", for a rise of " ~ exactly(a.variables[f.term].per) if not f.versus }}
+  stated: >
+    As stated{{ ", for a rise of " ~ (a.rise(f) if a.details.guards[f.term].has("larger_rise") else
+    exactly(a.variables[f.term].per)) if not f.versus }}
   guarded: Guarded
   notes: Each estimate stands over its 95% interval. Both models are fitted in the same way.
 checks:

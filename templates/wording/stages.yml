@@ -10,6 +10,7 @@ headline:
       arises at
       the stage
       “{{ a.label_of_analysis(f.largest) }}”.
+      {% for stage in all if stage.name == f.largest %}{{ say.selection(stage) }}{% endfor %}
     {% else %}
       Over {{ stages }} together, these records do not establish that {{ say.first(a, f) }} {{ say.did(last) }} more or less
       often than {{ say.second_again(a, f) }}.
@@ -65,14 +66,15 @@ selection:
   text: >
     A later stage sees only those whom an earlier one let through. If an earlier stage passes weaker cases from one group,
     even-handed treatment afterwards would give that group a lower rate. So an even rate at a later stage does not show
-    even treatment, and that stage's share may be understated.
+    even treatment, and an uneven rate does not show uneven treatment. That stage's share may be too small or too large.
 table:
   caption: The gap at each stage, and over them all
   columns: [Stage, Events, Against, Gap at the stage (points), Part of the whole gap (points), Share (%)]
   whole: All the stages
   verdict: {clear: clear, modest: modest evidence, inconclusive: no gap established}
   notes: >
-    Estimates stand over their 95% intervals. The gap at a stage is that of its own analysis, among those who reached it.
+    Estimates stand over their 95% intervals. The gap at a stage is that of its own analysis, among those who reached it,
+    and selection alone can make it or hide it.
     Shares are given only of a whole gap that is established, and its counts only if every outcome is known.
 figure:
   caption: The {{ "adjusted" if adjusted else "estimated" }} chance of getting through each stage, with 95% intervals

@@ -385,3 +385,59 @@ def repeated_people(rng, effect):
     """900 people, who differ widely, have up to 25 cases each"""
     person = np.repeat(np.arange(900), np.minimum(rng.geometric(0.3, 900), 25))
     return table(rng, rng.binomial(1, 0.45, 900)[person], rng.normal(-1.2, 0.9, 900)[person], effect, cluster=person)
+
+
+@kind(1.2)
+def unnamed_trials(rng, effect):
+    """The group goes with the trial, which is one of four columns that the study leaves unused"""
+    trial = np.arange(1200) // 30
+    cases = table(rng, trial % 2, rng.normal(-1, 1, 40)[trial], effect, record=rng.binomial(1, 0.4, 1200))
+    unused = {"day": rng.integers(365, size=1200), "trial": trial, "months": cases.y * rng.integers(1, 60, 1200)}
+    unused["code"] = 6 * cases.y + rng.integers(6, size=1200)
+    return cases.assign(**{f"unused_{name}": column for name, column in unused.items()})
+
+
+@kind(1.0)
+def unnamed_gaps(rng, effect):
+    """Twelve offices' gaps average zero. The study names the judge, and leaves the office unused"""
+    office, group = rng.integers(12, size=3000), rng.binomial(1, 0.5, 3000)
+    gap = rng.normal(effect, 0.6, 12)[office]
+    cases = table(rng, group, -0.7 - gap / 2, gap, cluster=rng.integers(60, size=3000), unused_office=office)
+    return knowing(cases, -0.7, effect, spread=0.6, sides=(0.5, -0.5))
+
+
+@kind(0.45)
+def idle_columns(rng, effect):
+    """Nothing is wrong, and the file has ten unused columns, of which two follow from the outcome"""
+    record = rng.binomial(1, 0.4, 1500)
+    cases = table(rng, chance(rng, record - 0.5), record - 0.2, effect, record=record)
+    unused = {f"unused_{size}": rng.integers(size, size=1500) for size in (8, 10, 15, 30, 50, 100, 300, 700)}
+    return cases.assign(
+        **unused,
+        unused_code=6 * cases.y + rng.integers(6, size=1500),
+        unused_fine=(1 - cases.y) * rng.integers(1, 20, 1500),
+    )
+
+
+@kind(0.55)
+def tangled_answers(rng, effect):
+    """Twelve rare answers act together in many small ways, on both the group and the outcome"""
+    answers = rng.binomial(1, np.geomspace(0.3, 0.02, 12)[:, None], (12, 2400))
+    pattern = np.unique(answers, axis=1, return_inverse=True)[1]
+    tangle = rng.normal(0, 0.35, pattern.max() + 1)[pattern] + 0.5 * answers.any(axis=0)
+    columns = {f"answer_{n}": one for n, one in enumerate(answers)}
+    return table(rng, chance(rng, tangle - 1), tangle - 1.5, effect, **columns)
+
+
+@kind(0.5)
+def tangled_categories(rng, effect):
+    """Each mix of offence, record and plea has a slight leaning of its own, in both the group and the outcome"""
+    offence, record, plea = (
+        rng.choice(len(shares), 2000, p=shares)
+        for shares in ([0.4, 0.25, 0.15, 0.1, 0.1], [0.5, 0.3, 0.1, 0.1], [0.7, 0.2, 0.1])
+    )
+    leaning = rng.normal(0, 0.35, (5, 4, 3))[offence, record, plea]
+    names = {
+        name: np.array(list("abcde"))[one] for name, one in (("offence", offence), ("record", record), ("plea", plea))
+    }
+    return table(rng, chance(rng, leaning), leaning - 0.8, effect, **names)

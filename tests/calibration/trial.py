@@ -68,7 +68,7 @@ def judged(study, fit_kind=None):
     study_file = load_study(study, trust=True)
     (planned,), seed = plan(study_file, select_all(load_source(study_file))), study_file.study.seed
     ((guarded, compared),) = planned.guarded
-    about = "main", seed, guarded, compared, Rows.outside(guarded.model, guarded.focus, planned.cases.incomplete)
+    about = "main", seed, guarded, compared, Rows.outside(guarded.model, guarded.focus, planned.cases)
     if (fit_kind or kind_for(guarded)) is FitKind.JACKKNIFE:
         return judge(GuardedFit.of(*about, None))
     contrasts = [one.contrast(guarded.model.design) for one in compared]
@@ -85,14 +85,13 @@ def trial(name, effect, number):
     index = next(index for index, one in enumerate(fit.comparisons) if set(one.names) <= {"one", "other", "the rest"})
     comparison, finding, sign = fit.comparisons[index], findings[index], signs[index]
     lower, _, upper = found[fit.contrast(comparison)].span
-    odds_covered = bool(lower <= np.exp(sign * effect) <= upper) if EVERY_KIND[name].one_ratio else None
-    true_gap = sign * cases_of(name, effect, number).attrs["gap"](
-        getattr(fit.model.design.predictors[fit.focus], "per", 1)
-    )
+    rise = getattr(fit.model.design.predictors[fit.focus], "per", 1)
+    odds_covered = bool(lower <= np.exp(sign * effect * rise) <= upper) if EVERY_KIND[name].one_ratio else None
+    true_gap = sign * cases_of(name, effect, number).attrs["gap"](rise)
     lower, _, upper = found[comparison.difference()].span
     return Outcome(
         verdicts=[finding.verdict.value for finding in findings],
-        stated_anything=any(one.established or one.varies for one in findings),
+        stated_anything=any(one.established or one.varies or one.bend for one in findings),
         found_the_effect=any(one.established and one.sign == sign for one, sign in zip(findings, signs, strict=True)),
         odds_covered=odds_covered,
         gap_covered=bool(lower <= true_gap <= upper) if finding.limited_by != "overlap" else None,

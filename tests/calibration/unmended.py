@@ -19,10 +19,18 @@ def noisy_control(rng, effect):
 
 
 @unmended()
-def unnamed_clusters(rng, effect):
-    """The group goes with the trial, and the study names no cluster"""
+def unrecorded_clusters(rng, effect):
+    """The group goes with the trial, which the file does not record"""
     trial = np.arange(1200) // 30
     return table(rng, trial % 2, rng.normal(-1, 1, 40)[trial], effect)
+
+
+@unmended()
+def unused_confounder(rng, effect):
+    """Harsh judges see more of one group, and the study leaves the judge unused"""
+    judge = np.arange(1800) // 12
+    harshness = rng.standard_normal(150)[judge]
+    return table(rng, chance(rng, 1.2 * harshness), harshness - 0.5, effect, unused_judge=judge)
 
 
 @unmended()

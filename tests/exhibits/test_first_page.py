@@ -150,7 +150,8 @@ def test_who_was_left_out_is_counted_by_reason(tmp_path):
         "Of 210 jurors in the file, 134 are counted. The study leaves out 3 where “group” is not A or B and 7 where "
         "it is unknown. Of the 200 that remain, 66 (33.0%) are dropped for missing information: 61 have no row in "
         "answers.csv, and most of those come from 3 whole trials; 5 lack “knows”. Only “knows” was allowed for. The "
-        "jurors come from 7 trials, and the rate and the gap may differ from one to another."
+        "jurors come from 7 trials, and the rate and the gap may differ from one to another. The model that the "
+        "study states was changed, so that each trial has its own level. Unchanged, it gives the same gap."
     )
     assert list(table(results, "main-flow")[-1].values()) == ["In all", "76", "134"]
 

@@ -5,8 +5,11 @@ import math
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
+from scipy import optimize
 from support import FLORIDA, ROOT, SIGMAS, agrees, details, finding, key_of, record, shared, words
 
 import analysis
@@ -129,8 +132,30 @@ def test_mississippi_flow_counts_and_challenges():
             published,
             0.05,
         )
-        # The finding's own fit is the jackknife, whose errors are a little larger.
-        assert e_value[name] == pytest.approx(published, rel=0.03)
+        own = record(results, "risk_ratio", "guarded", "adjusted", race="Black")[name]
+        assert e_value[name] == pytest.approx(own + math.sqrt(own * (own - 1)))
+
+
+def test_mississippis_unknowns_tip_where_leaving_out_each_trial_by_hand_does():
+    """Placed against the finding, the unknown jurors who were struck are white, and the others Black."""
+    jurors = pd.read_csv(shared("mississippi") / "jurors.csv")
+    jurors = jurors[jurors.strike_eligibility.isin(["State", "Both State and Defense"])]
+    others = ["Juror chosen to serve on jury", "Juror chosen as alternate", "Struck by the defense"]
+    jurors = jurors[jurors.struck_by.isin(["Struck by the state", *others])]
+    counts = pd.crosstab(jurors.trial__id, [jurors.race, jurors.struck_by.isin(others)])
+
+    def margin(share, critical):
+        black = counts["Black"].to_numpy() + share * counts["Unknown"].to_numpy() * [0, 1]
+        white = counts["White"].to_numpy() + share * counts["Unknown"].to_numpy() * [1, 0]
+        cells, signs = np.hstack([black, white]), [1, -1, -1, 1]
+        whole, without = np.log(cells.sum(0)) @ signs, np.log(cells.sum(0) - cells) @ signs
+        return whole - critical * np.linalg.norm(without - whole)
+
+    answer = finding(fitted("mississippi"), "raw").unknowns
+    # The trials differ in size, which leaves between 40 degrees of freedom and their number.
+    low, high = (optimize.brentq(margin, 0, 1, (critical,)) for critical in (2.03, 1.96))
+    assert low - answer.tipping_error < answer.tipping_share < high + answer.tipping_error
+    assert answer.tipping_error < 0.005
 
 
 def test_the_real_findings_stay_clear(florida):

@@ -16,7 +16,7 @@ def test_a_missing_control_is_borrowed_from_cases_of_the_same_group_and_outcome(
         main={"focus": "group"},
     )
     model = model_of(tmp_path / "study.yml")
-    outside = Rows.outside(model, "group", cases.incomplete).imputable("group")
+    outside = Rows.outside(model, "group", cases).imputable("group")
     filled = HotDeck(model, "group", outside, model.mode.beta, np.random.default_rng(0)).average()
     cell = 2 * filled.values["group"] + filled.outcome
     shares = np.bincount(cell, filled.counts * filled.values["record"]) / np.bincount(cell, filled.counts)

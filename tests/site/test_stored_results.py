@@ -11,7 +11,9 @@ from analysis.questions import fitting
 
 
 def test_stored_results_give_the_same_site_with_no_data_and_no_fit(tmp_path, monkeypatch):
-    cells = {(level, age): (5 + (age - 3) ** 2 * 8, 90) for level in "AB" for age in range(1, 6)} | {("A", 3): (25, 90)}
+    cells = {(level, age): (5 + (age - 3) ** 2 * 8, 90) for level in "AB" for age in range(1, 6)} | {
+        ("A", 3): (75, 400)
+    }
     variables = {"group": "category", "age": "number"}
     study = write_study(tmp_path, counted(cells, variables), variables, main={"focus": ["group"]}, paper="a4")
     first = analysis.render(study, tmp_path / "first")

@@ -99,7 +99,7 @@ def test_a_declaration_leaves_out_nothing_that_tells_against_its_finding(mirrore
         "All 700 jurors in the file are counted. Only age was allowed for.",
         "A missing code? The value “99” of “height” (7 jurors) is treated as real",
         "Safeguards waived. The study turns off these safeguards against a false finding: the exact test.",
-        "Another analysis, of 700 jurors, allows for age. Tall jurors were struck [less|more] often",
+        "Another analysis, “second”, of 700 jurors, allows for age. Tall jurors were struck [less|more] often",
         "The rates come from a logistic regression",
         "These figures show how outcomes and characteristics went together.",
         CHECKING,

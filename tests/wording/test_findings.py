@@ -139,8 +139,8 @@ COUNTED = counties(higher=["North"]) | {"South": ((0.2, 0.4, 0.8), 0.01, (4, 40)
         ),
         (
             NULL | {"by_county": counties(higher="A", lower="BC")},
-            f"{VARIES}, and reverses where that is A. There the rate is [higher|lower] for Tall jurors, and elsewhere "
-            "[lower|higher].",
+            f"{VARIES}, and reverses where that is A. There the rate is [higher|lower] for Tall jurors, and it is "
+            "[lower|higher] where that is B or C.",
         ),
         (
             NUMBER | MODEST | {"by_county": counties(higher="A", lower="B")},
@@ -241,7 +241,8 @@ def test_every_waived_safeguard_is_named():
     assert page(waived=list(Safeguard)).paragraphs("main-findings")[1:] == [
         "Safeguards waived. The study turns off these safeguards against a false finding: wider priors for the "
         "controls, curves in numbers, controls that act together, each cluster's mix of cases, gaps that vary between "
-        "clusters, a rise within the number's range, bringing back incomplete cases, the exact test, the correction "
+        "clusters, the search for clusters that it does not name, "
+        "a rise within the number's range, bringing back incomplete cases, the exact test, the correction "
         "for several comparisons and the check that the groups overlap."
     ]
 

@@ -170,6 +170,7 @@ def after_the_counts(found):
 
 RATES = "the rates are [35|12].0% and [12|35].0%"
 GAP = "a gap of 23.0 points, and very likely between 16 and 30."
+REVERSES = "The gap reverses with county. The rate for Tall jurors is the [higher|lower] where that is"
 CLEAR_GAP = f"Allowing for age, {RATES}: {GAP} The evidence is clear."
 MODEST_GAP = f"Allowing for age, {RATES}: {GAP} The evidence is modest."
 LOST_GAP = f"Allowing for age, {RATES}. Any gap is very likely under 30 points. A smaller one is not ruled out."
@@ -211,7 +212,7 @@ RISE = "rise of 10 in age goes with a change in the rate from [12|35].0% to [35|
         (
             ONLY_IF_IMPUTED,
             f"{NULL_RATES} Among those counted, any {BOUND} A gap does show once the jurors with incomplete records "
-            "are brought back.",
+            "are brought back, with the [higher|lower] rate for Tall jurors.",
         ),
         (
             LOST_IF_IMPUTED,
@@ -244,15 +245,15 @@ RISE = "rise of 10 in age goes with a change in the rate from [12|35].0% to [35|
         (NULL | VARIES, f"{NULL_RATES} Any average {BOUND} The gap differs with county."),
         (
             {"by_county": counties(higher="A", lower="BCD", level="E")},
-            f"{CLEAR_GAP} The gap differs with county, and runs the other way where that is B, C or D.",
+            f"{CLEAR_GAP} {REVERSES} A, but the [lower|higher] where it is B, C or D.",
         ),
         (
             {"by_county": counties(higher="A", lower="BCDE")},
-            f"{CLEAR_GAP} The gap differs with county, and runs the other way where that is B, C or D, among others.",
+            f"{CLEAR_GAP} {REVERSES} A, but the [lower|higher] where it is B, C or D, among others.",
         ),
         (
             {"by_county": counties(higher=[20.0], lower=[62.5])},
-            f"{CLEAR_GAP} The gap differs with county, and runs the other way where that is 62.5.",
+            f"{CLEAR_GAP} {REVERSES} 20, but the [lower|higher] where it is 62.5.",
         ),
     ],
 )
@@ -322,12 +323,12 @@ FOUR_CURVES = "“a” may act in a curve, “b” may act in a curve, “c” m
 @pytest.mark.parametrize(
     ("moved_by", "once"),
     [
-        ([("wider_prior", ["a"], 2)], "the prior leaves “a” free to act"),
-        ([("wider_prior", [], 2)], "the prior leaves the intercept free to act"),
+        ([("wider_prior", ["a"], 2)], "no starting assumption holds back “a”"),
+        ([("wider_prior", [], 2)], "no starting assumption holds back the intercept"),
         ([("step", ["a"], 17.5)], "“a” may act in a step at 17.5"),
         ([("combination", ["a", "b"])], "“a” and “b” may act together"),
         ([("like_cases", list("abcd"))], "jurors are compared only with others alike in “a”, “b”, “c” and “d”"),
-        ([("like_cases", list("abcde"))], "jurors are compared only with others alike in 5 controls"),
+        ([("like_cases", list("abcde"))], "jurors are compared only with others alike in 5 characteristics"),
         ([("like_cases_by_cluster", ["a"])], "jurors are compared only with others in their trial alike in “a”"),
         ([("like_scores", [])], "jurors are compared only with others whose controls add up to a like score"),
         ([("cluster_mean", ["a"])], "each trial's mix of “a” is allowed for"),
@@ -368,12 +369,12 @@ def test_the_figure_gives_each_rate_to_its_own_group(case, shown, mirrored):
     assert figure.caption.startswith("How often jurors were struck. ")
 
 
-ANOTHER = "Another analysis, of 700 jurors, allows for age."
+ANOTHER = "Another analysis, “second”, of 700 jurors, allows for age."
 MEDIUM = {"groups": ("Medium", "Short")}
 MEDIUM_LINE = (
     "Medium jurors were struck [more|less] often than Short jurors. The adjusted rates are [35|12].0% and [12|35].0%."
 )
-AGREES = "It puts the gap at 23.0 points, and the evidence is clear."
+AGREES = "It puts the gap at 23.0 points, in the same direction, and the evidence is clear."
 CONTRADICTS = (
     "Tall jurors were struck [less|more] often than Short jurors. The adjusted rates are [11|29].0% and [29|11].0%."
 )
@@ -386,13 +387,13 @@ CONTRADICTS = (
         ({}, f"{ANOTHER} {AGREES}"),
         (
             MODEST | {"controls": [], "total": (100, 1_200)},
-            "Another analysis, of 1,200 jurors, makes no adjustment. It puts the gap at 23.0 points, and the "
-            "evidence is modest.",
+            "Another analysis, “second”, of 1,200 jurors, makes no adjustment. It puts the gap at 23.0 points, in the "
+            "same direction, and the evidence is modest.",
         ),
         (
             VARIES | {"crossed_with": "county"},
-            "Another analysis, of 700 jurors, allows for county and lets the gap differ with county. It puts the gap "
-            "at 23.0 points on average, and the evidence is clear.",
+            "Another analysis, “second”, of 700 jurors, allows for county and lets the gap differ with county. It "
+            "puts the gap at 23.0 points on average, in the same direction, and the evidence is clear.",
         ),
         (NULL, f"{ANOTHER} It establishes no gap."),
         (OPPOSITE, f"{ANOTHER} {CONTRADICTS}"),
@@ -400,8 +401,9 @@ CONTRADICTS = (
         (MEDIUM, f"{ANOTHER} {MEDIUM_LINE}"),
         (
             {"outcome": "excused", "controls": [], "left_out": [(50, {"follows": "main"})]},
-            "Another analysis, of 700 jurors that passed the stage “main”, makes no adjustment. Tall jurors were "
-            "excused [more|less] often than Short jurors. The estimated rates are [35|12].0% and [12|35].0%.",
+            "Another analysis, “second”, of 700 jurors, makes no adjustment. Among those struck, Tall jurors were "
+            "excused [more|less] often than Short jurors. The estimated rates are [35|12].0% and [12|35].0%. Only "
+            "those struck are seen at this stage, and that selection alone can make a gap here, or hide one.",
         ),
     ],
 )
@@ -420,8 +422,24 @@ def test_a_contradiction_comes_first_and_then_the_main_analysis(mirrored):
     tiny = {"groups": ("Tiny", "Short")}
     found = page(mirrored, also=[MEDIUM], others={"agrees": {"also": [tiny]}, "differs": OPPOSITE})
     again = "This too is from that analysis. " + MEDIUM_LINE.replace("Medium", "Tiny")
-    lines = f"{ANOTHER} {CONTRADICTS}", MEDIUM_LINE, f"{ANOTHER} {AGREES}", again
+    differs, agrees = (ANOTHER.replace("second", name) for name in ("differs", "agrees"))
+    lines = f"{differs} {CONTRADICTS}", MEDIUM_LINE, f"{agrees} {AGREES}", again
     assert found.paragraphs("others") == [expected(line, mirrored) for line in lines]
+
+
+@both_ways
+def test_no_contradiction_is_cut_however_many_there_are_and_whichever_way_round(mirrored):
+    others = {f"null {n}": NULL for n in range(4)} | {f"differs {n}": OPPOSITE for n in range(5)}
+    lines = page(mirrored, others=others | {"turned": {"groups": ("Short", "Tall")}}).paragraphs("others")
+    assert [line.split("”")[0].partition("“")[2] for line in lines[:-1]] == [*list(others)[4:], "turned"]
+    assert lines[-1] == "The report gives 4 more comparisons, of which none establishes a gap."
+
+
+@both_ways
+def test_a_later_stage_that_leads_says_whom_it_covers_wherever_its_finding_stands(mirrored):
+    found = page(mirrored, outcome="excused", left_out=[(50, {"follows": "first"})], others={"first": {}})
+    assert found.text("headline").startswith("Among those struck, Tall jurors were excused")
+    assert all("that selection alone can make a gap here" in found.text(name) for name in ("lead", "leading"))
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ ANSWERS = {
         ),
         (
             {"models": [LEVEL, AGAINST, AGAINST]},
-            "Yes. The gap does not show under the 3 other choices tried, and under 2 it runs the other way.",
+            "Yes. The gap runs the other way under 2 of the 3 other choices tried.",
         ),
         (NULL | {"models": [AGAINST]}, "Yes. A gap shows under the one other choice tried."),
         (NULL | {"models": [WITH, LEVEL, AGAINST]}, "Yes. A gap shows under 2 of the 3 other choices tried."),

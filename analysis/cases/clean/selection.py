@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.cases.audit.unused import repeating_columns
 from analysis.cases.clean.decoding import decode_variable
 from analysis.cases.clean.filters import Filter, check_faults, filters_of, unknown_rows
 from analysis.cases.clean.incomplete import Eligibility, Incomplete
@@ -23,6 +24,7 @@ from analysis.cases.read.values import Decoded
 from analysis.errors import InputError
 from analysis.results.schema.cases import Doubt, FlowStep, Kept, Lacking, Missingness, Reached, Taken
 from analysis.study.conditions import Item
+from analysis.study.models import Safeguard
 from analysis.study.text import fold
 
 __all__ = ["Cases", "Incomplete", "classify", "select_all"]
@@ -45,6 +47,7 @@ class Cases:
     flow: list[FlowStep]
     missingness: list[Missingness]
     incomplete: Incomplete
+    unused: dict[str, Array] | None  # each file row's label in the columns that may hold clusters, if they were read
 
 
 @dataclass(frozen=True)
@@ -181,6 +184,19 @@ class _Selection:
             flow=ledger.steps,
             missingness=missingness(kept, outcomes, variables, self._analysis.focus),
             incomplete=eligibility.incomplete(ledger.rows, outcomes, filled, clusters),
+            unused=self._unused(),
+        )
+
+    def _unused(self) -> dict[str, Array] | None:
+        source, analysis = self._source, self._analysis
+        if not analysis.focus or Safeguard.UNNAMED_CLUSTERS in analysis.safeguards:
+            return None
+        of_outcome = filter(None, (source.outcome.read_from, source.outcome.out_of, source.data.count))
+        used = {fold(self._study.column_of(name)) for name in analysis.variables} | {
+            fold(analysis.cluster_column or "")
+        }
+        return repeating_columns(
+            source.sheet, used.union(source.lineage, *map(source.roots, of_outcome)), source.counts
         )
 
     def _passage(self, outcomes: Outcomes, kept: Array, eligibility: Eligibility) -> Passage | None:

@@ -26,7 +26,7 @@ from analysis.results.schema.cases import FileRead, FileStep
 from analysis.study.conditions import Item, named_values
 from analysis.study.data import Data, Extreme
 from analysis.study.loader import StudyFile
-from analysis.study.models import Outcome, Study
+from analysis.study.models import Outcome, Safeguard, Study
 from analysis.study.syntax import Place
 from analysis.study.text import fold
 
@@ -180,7 +180,8 @@ def load_source(study_file: StudyFile) -> Source:
     values = frozenset().union(*named.values(), *(map(fold, listed) for listed in data.as_is.values()))
     # Totals may be marked in a column that the study does not use.
     counts = bool(data.count or outcome.out_of or any(study.outcome_of(name).out_of for name in study.analyses))
-    needs = Needs(wanted, values, bool(data.join) or counts, _decimal_mark(data), counts)
+    unused = any(one.focus and Safeguard.UNNAMED_CLUSTERS not in one.safeguards for one in study.analyses.values())
+    needs = Needs(wanted, values, bool(data.join) or counts, _decimal_mark(data), counts, unused)
 
     sheet, own_columns, steps, hashes = _read_files(study_file, data, needs)
     lines.refuse(_absent_columns(sheet, data, uses))

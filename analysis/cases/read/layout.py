@@ -36,9 +36,12 @@ class Needs:
     everything: bool = False
     decimal: str = ""
     counts: bool = False  # whether a row counts several cases, so that totals are found by their sums
+    unused: bool = False  # whether the other columns are wanted too, to look for clusters
 
     def widened(self, header: list[str], openings: Sequence[Sequence[str]], rows: int) -> "Needs":
-        """With every column, if the file may have rows that are alike in all but their identifier."""
+        """With every column, if they are wanted or some rows may be alike in all but their identifier."""
+        if self.unused and rows * len(header) <= limits.SEARCHED_CELLS:
+            return replace(self, everything=True)
         if self.everything or rows * len(header) > lookalikes.MOST_CELLS:
             return self
         return replace(self, everything=lookalikes.may_have_lookalikes(header, openings))

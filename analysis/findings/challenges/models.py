@@ -40,7 +40,7 @@ def _distinct_models(findings: FocusFindings) -> Iterator[Fitted]:
     fit, focus = findings.fit, findings.fit.focus
     own, differences = findings.analyses[fit.analysis], [one.difference() for one in fit.comparisons]
     yield Choice.FINDING, None, fit.model, [findings.judged[difference] for difference in differences]
-    if fit.guarded.additions and _same_rise(fit.model, own.stated, focus):
+    if fit.guarded.additions and _same_rise(fit.model, fit.stated.model, focus):
         yield Choice.STATED, None, own.stated, [fit.stated[difference] for difference in differences]
 
     controls = [name for name in fit.model.design.predictors if name != focus]

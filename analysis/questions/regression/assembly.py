@@ -15,6 +15,7 @@ from analysis.findings.challenges.examine import challenged
 from analysis.findings.challenges.subject import Analysis, FocusFindings
 from analysis.findings.comparisons import Comparison, by_falling_rate, comparisons
 from analysis.findings.guarded import GuardedFit, guarded_quantities
+from analysis.findings.unnamed_clusters import with_unnamed_clusters
 from analysis.findings.verdicts import Judged, judge
 from analysis.fits.fit import Fit, stream
 from analysis.fits.jackknife import JackknifeFit
@@ -79,7 +80,8 @@ def plan(study_file: StudyFile, selected: dict[str, Cases]) -> list[Plan]:
                 log.info("%s: looking for what the model of %s needs", name, focus)
                 one = guard(model, focus, study.analyses[name].safeguards)
                 order[focus] = list(dict.fromkeys(order.get(focus, []) + by_falling_rate(one.model, focus)))
-                guarded.append((one, comparisons(study, name, one.model, focus, order[focus])))
+                compared = comparisons(study, name, one.model, focus, order[focus])
+                guarded.append((with_unnamed_clusters(one, compared, selected[name]), compared))
         declared = study.outcome_of(name)
         outcome = Outcome(column=declared.read_from, event=described(declared.event or []), out_of=declared.out_of)
         plans[name] = Plan(name, outcome, selected[name], model, quantities, guarded)
@@ -175,7 +177,7 @@ def _fit(study: Study, plan: Plan) -> Fitted:
     judged = {}
     for guarded, compared in plan.guarded:
         log.info("%s: fitting the guarded model", plan.name)
-        outside = Rows.outside(guarded.model, guarded.focus, plan.cases.incomplete)
+        outside = Rows.outside(guarded.model, guarded.focus, plan.cases)
         judged[guarded.focus] = judge(
             GuardedFit.of(plan.name, study.seed, guarded, compared, outside, stated.posterior)
         )
@@ -214,11 +216,12 @@ def _dominant_share(model: Model) -> float | None:
     return min(round(share, 2), 0.99) if share > policy.DOMINANT_SHARE else None
 
 
-def _guard(fit: GuardedFit, chosen: bool, challenges: bool) -> Guard:
+def _guard(fit: GuardedFit, cases: Cases, chosen: bool, challenges: bool) -> Guard:
     predictor = fit.model.design.predictors[fit.focus]
     return Guard(
         fitted_by=fit.posterior.kind,
         these_clusters_only=fit.model.cluster_role is ClusterRole.CONTROL,
+        searched_for_clusters=cases.unused is not None,
         dominant_cluster=_dominant_share(fit.model),
         additions=fit.guarded.additions,
         candidates=fit.guarded.candidates,
@@ -236,7 +239,8 @@ def _details(study: Study, fitted: Fitted, findings: list[Finding], challenges: 
     name, model, cases, stated = fitted.plan.name, fitted.plan.model, fitted.plan.cases, fitted.stated
     declared, predictors = study.analyses[name], model.design.predictors
     guards = {
-        focus: _guard(judged.fit, focus in declared.compare, challenges) for focus, judged in fitted.judged.items()
+        focus: _guard(judged.fit, cases, focus in declared.compare, challenges)
+        for focus, judged in fitted.judged.items()
     }
     return Regression(
         label=name,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from analysis.report.exhibits.collection import Exhibits, Paragraph, Style
 from analysis.report.exhibits.findings import put_in_words
-from analysis.report.exhibits.gaps import Gap
+from analysis.report.exhibits.gaps import Gap, stated_gap
 from analysis.report.exhibits.numbers import observed
 from analysis.report.exhibits.view import AnalysisView, CasesView
 from analysis.report.exhibits.wording import Words
@@ -26,7 +26,9 @@ def add(exhibits: Exhibits, analyses: list[AnalysisView]) -> None:
         words = words.given(f=f, g=Gap.of(a, f), fit=a.details.guards[f.term].fit)
         exhibits.paragraph("headline", words["headline"], finding=True, style=Style.HEADLINE)
         exhibits.paragraph("lead", words["lead"])
-        exhibits.texts["counted"][0] = exhibits.texts["counted"][0].followed_by(words["allowed"]("text"))
+        exhibits.texts["counted"][0] = exhibits.texts["counted"][0].followed_by(
+            words["allowed"]("text", stated=stated_gap(a, f))
+        )
         _figure(exhibits, words["figure"], a, f)
         add_objections(exhibits, words["objections"])
     _others(exhibits, words, analyses, a)
@@ -59,7 +61,7 @@ def add_objections(exhibits: Exhibits, words: Words) -> None:
 
 
 def _others(exhibits: Exhibits, words: Words, analyses: list[AnalysisView], a: AnalysisView) -> None:
-    """Any that contradicts the leading finding comes first, and then the main analysis's own."""
+    """Every one that contradicts the leading finding comes first, however many, and then the main analysis's own."""
     leading = a.leading
 
     def is_same(b: AnalysisView, f: Finding) -> bool:
@@ -69,11 +71,17 @@ def _others(exhibits: Exhibits, words: Words, analyses: list[AnalysisView], a: A
         repeats = any((f.identity, f.conclusion) == (one.identity, one.conclusion) for one in a.findings)
         return f is not leading and (b is a or is_same(b, f) or not (repeats and b.outcome == a.outcome))
 
-    def place(b: AnalysisView, f: Finding) -> tuple[bool, bool]:
-        return not (leading and is_same(b, f) and f.conclusion != leading.conclusion), b is not a
+    def is_contrary(b: AnalysisView, f: Finding) -> bool:
+        return leading is not None and b.outcome == a.outcome and f.opposes(leading)
+
+    def place(b: AnalysisView, f: Finding) -> tuple[bool, bool, bool]:
+        disagrees = leading and is_same(b, f) and f.conclusion != leading.conclusion
+        return not is_contrary(b, f), not disagrees, b is not a
 
     news = [(b, f) for b in analyses for f in put_in_words(b) if is_news(b, f)]
-    shown = sorted(news, key=lambda pair: place(*pair))[:_MOST_OTHER_LINES]
+    shown = sorted(news, key=lambda pair: place(*pair))[
+        : max(_MOST_OTHER_LINES, sum(is_contrary(*pair) for pair in news))
+    ]
     for (b, f), before in zip(shown, [None, *(b for b, _ in shown)], strict=False):
         line = words["other"].given(b=b, f=f, g=Gap.of(b, f), leading=leading, same=is_same(b, f), again=b is before)
         exhibits.paragraph("others", line, style=Style.ITEM)

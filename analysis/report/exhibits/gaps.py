@@ -9,7 +9,8 @@ from analysis.report.tables.model import Cell
 from analysis.results.lookup import Records
 from analysis.results.schema.estimates import Contrast, Estimate, Figures
 from analysis.results.schema.findings import Finding
-from analysis.results.schema.kinds import Kind
+from analysis.results.schema.guards import Change
+from analysis.results.schema.kinds import Kind, Method
 from analysis.results.schema.measure import Measure
 
 # A ratio is a median and the rates are means, so they can differ. It is printed beside them only within this share.
@@ -73,3 +74,19 @@ def _bound(gap: Figures, factor: int) -> Cell:
     furthest = factor * max(-gap.span[0], gap.span[2])
     decimals = min(9, max(0, decimals_for(furthest, 1)))
     return fixed(math.ceil(furthest * 10**decimals) / 10**decimals, decimals)
+
+
+@dataclass(frozen=True)
+class StatedGap:
+    size: Cell
+    is_reversed: bool  # against the finding's
+
+
+def stated_gap(a: AnalysisView, f: Finding) -> StatedGap | None:
+    """The stated model's, where it is for the same rise. Format 2 kept it only as a record."""
+    guard = a.details.guards[f.term]
+    gap = f.stated_figures[0] if f.stated_figures else a.records.get(Kind.RISK_DIFFERENCE, f, Method.SAMPLED)
+    if not gap or guard.has(Change.SMALLER_RISE):
+        return None
+    size = estimate(gap.mirrored() if gap.span[1] < 0 else gap)
+    return StatedGap(size, gap.span[1] * f.sign < 0 < float(size.numbers[0]))

@@ -91,6 +91,10 @@ class AnalysisView(CasesView):
     def comparison(self, about: Contrast) -> str:
         return printable(phrases().comparison(self, about))
 
+    @property
+    def earlier_stage(self) -> Regression | None:
+        return self._results.details[self.details.follows] if self.details.follows else None
+
     def sampled_with_clusters(self, focus: str) -> bool:
         """As the findings of formats 1 and 2 were."""
         return bool(self.details.clusters) and self.details.guards[focus].fitted_by is FitKind.SAMPLED

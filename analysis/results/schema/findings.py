@@ -286,6 +286,10 @@ class Variation(Shape):
     def against(self) -> list[Stratum]:
         return [one for one in self.strata if one.direction not in (None, self.usual)]
 
+    @property
+    def along(self) -> list[Stratum]:
+        return [one for one in self.strata if one.direction == self.usual]
+
     @classmethod
     def of(cls, variable: str, p: float, strata: list[Stratum], direction: Direction, established: bool) -> Self:
         """`direction` and `established` are the finding's."""
@@ -293,6 +297,17 @@ class Variation(Shape):
         usual = direction if established else max([direction, *seen], key=lambda side: seen[side])
         reverses = varies and any(side != usual for side in seen)
         return cls(variable=variable, p=p, varies=varies, reverses=reverses, usual=usual, strata=strata)
+
+
+class Bend(Shape):
+    """How the rate changes along a focus number, where that is not in a straight line."""
+
+    p: float
+    """Of a straight line, against a spline. It is at most 0.01."""
+    cuts: list[float]
+    """The values at which each band after the first begins. The bands have about equal cases."""
+    rates: list[Figures]
+    """The adjusted rate in each band."""
 
 
 class Finding(Contrast):
@@ -329,7 +344,9 @@ class Finding(Contrast):
     firmer_in_these_clusters: bool | None = optional()
     """Only from formats 1 and 2, which had a second gap for the clusters at hand: whether that was the firmer."""
     variation: list[Variation] = []
-    """For each variable that the focus interacts with."""
+    """For each variable that the focus interacts with, and for any other control over which the gap reverses."""
+    bend: Bend | None = None
+    """Null for a straight line, and for a focus with levels."""
     prior: PriorAnswer | None = None
     """This and the answers below are null where the challenge does not apply, or was not run."""
     omitted: OmittedAnswer | None = None
@@ -359,7 +376,7 @@ class Finding(Contrast):
     @property
     def is_bounded(self) -> bool:
         """Whether the first page says how large a gap that is not established could be."""
-        return not (self.established or self.held_by_prior or self.limited_by is Cause.OVERLAP)
+        return not (self.established or self.held_by_prior or self.bend or self.limited_by is Cause.OVERLAP)
 
     @property
     def shows_if_independent(self) -> bool:
@@ -374,6 +391,14 @@ class Finding(Contrast):
     @property
     def varies(self) -> bool:
         return any(one.varies for one in self.variation)
+
+    def opposes(self, other: "Finding") -> bool:
+        """Whether both are established, of the same two groups in either order, and in opposite directions."""
+        is_same, is_turned = (
+            other.identity == self.identity,
+            bool(self.versus) and other.identity == self.opposite().identity,
+        )
+        return self.established and other.established and (is_turned if self.sign == other.sign else is_same)
 
     def records(self, analysis: str, synthetic: bool = False) -> Iterator[Estimate]:
         """The answers that are records too, so that a page can quote them. Each is there in both directions."""

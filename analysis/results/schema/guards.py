@@ -18,9 +18,12 @@ class Change(StrEnum):
     LIKE_CASES = auto()
     LIKE_CASES_BY_CLUSTER = auto()
     LIKE_SCORES = auto()
+    TWINS = auto()
     CLUSTER_MEAN = auto()
     CLUSTER_LEVEL = auto()
+    UNNAMED_CLUSTER = auto()
     SMALLER_RISE = auto()
+    LARGER_RISE = auto()
     # These two come only from format 2.
     TIGHTER_PRIOR = auto()
     CLUSTER_GAP = auto()
@@ -33,12 +36,14 @@ class Addition(Shape):
     """A `like_` kind compares the focus within like cases. `tighter_prior` and `cluster_gap` are from format 2."""
     variables: list[str]
     """Those that it concerns. The intercept has none."""
+    column: str | None = optional()
+    """For `unnamed_cluster`: the unused column whose cases are not independent."""
     value: float | None = optional()
     """The new prior SD, the value at which a step begins, the new rise, or the divisor of the log odds ratios."""
     needed_by: Literal["outcome", "focus", "both"] | None = optional()
     """For a term that was selected, the model that showed the need."""
     p: float | None = optional()
-    """And the p-value by which it was selected."""
+    """The p-value by which it was selected."""
 
 
 class CurveShape(Shape):
@@ -101,6 +106,8 @@ class Guard(Shape):
     """The fit that its findings and their refits come from."""
     these_clusters_only: bool = False
     """Whether the clusters are only a control, so that the findings say nothing of others."""
+    searched_for_clusters: bool = False
+    """Whether the unused columns were searched for clusters that the study does not name."""
     dominant_cluster: float | None = None
     """The share of the cases that one cluster has, if that is most of them."""
     additions: list[Addition] = []
@@ -121,3 +128,16 @@ class Guard(Shape):
     """Null if the challenges were not run."""
     overlap: OverlapAnswer | None = None
     """Null for a number, and without controls."""
+
+    @property
+    def changes(self) -> list[Addition]:
+        """The additions that can move the gap. The others restate it, or its uncertainty."""
+        others = Change.LARGER_RISE, Change.SMALLER_RISE, Change.DEFLATED_ODDS, Change.UNNAMED_CLUSTER
+        return [one for one in self.additions if one.kind not in others]
+
+    @property
+    def unnamed_clusters(self) -> list[str]:
+        return [one.column for one in self.additions if one.column]
+
+    def has(self, change: str) -> bool:
+        return any(one.kind == change for one in self.additions)

@@ -45,10 +45,14 @@ independence:
       Each of the {{ plural(a.details.clusters, a.cluster) }} is left out in turn, and the intervals widen with how far the
       estimate then moves. So they allow for whatever the {{ a.unit.many }} of one {{ a.cluster.one }} share, and for a gap
       that differs between {{ a.cluster.many }}.
-    {% else %}
+    {% elif not guard.unnamed_clusters %}
       This analysis does treat the {{ a.unit.many }} as independent. If they come in groups, such as jurors in one trial or cases
-      of one prosecutor, its intervals may be too narrow. That was not tested.
+      of one prosecutor, its intervals may be too narrow.
+      {% if not guard.searched_for_clusters %}That was not tested.
+      {% else %}No column of the records shows that they do, but groups that are not recorded cannot be seen.
+      {% endif %}
     {% endif %}
+    {{ say.unnamed_clusters(a, a.findings[0]) }}
 table:
   caption: How few cases could undo each finding{{ w.within(a) }}
   columns:

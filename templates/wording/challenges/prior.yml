@@ -7,7 +7,7 @@ answer:
     {% if p.tipping_point.estimate %}
       The prior pulls the estimate towards no gap. The finding fails only once the prior SD is below
       {{ estimate(p.tipping_point) }};
-      {{ "the guarded model has" if tightened(f) else "the study states" }} {{ exactly(p.stated_sd) }}.
+      {{ "the guarded model has" if restated(f) else "the study states" }} {{ exactly(p.stated_sd) }}.
       To dismiss the finding, a skeptic had to be 95% sure beforehand that the odds ratio
       lay within {{ sure_of(p) }}.
     {% elif p.tipping_point.reason == "never_clear" %}

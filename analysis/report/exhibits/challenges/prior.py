@@ -22,11 +22,11 @@ def add(exhibits: Exhibits, a: AnalysisView) -> None:
     answers = [finding.prior for finding in compared(a) if finding.prior]
     curves = [one.own for one in answers] + [curve for one in answers for curve in one.conditional]
 
-    def tightened(finding: Finding) -> bool:
-        return any(one.kind is Change.TIGHTER_PRIOR for one in a.details.guards[finding.term].additions)
+    def restated(finding: Finding) -> bool:
+        return any(map(a.details.guards[finding.term].has, (Change.TIGHTER_PRIOR, Change.LARGER_RISE)))
 
     words = exhibits.words(
-        "challenges/prior", a=a, tightened=tightened, sure_of=_sure_of, abridged=len(curves) > _MOST_PANELS
+        "challenges/prior", a=a, restated=restated, sure_of=_sure_of, abridged=len(curves) > _MOST_PANELS
     )
     answer_each(exhibits, a, "prior", words)
     table = exhibits.table(a.exhibit("tipping"), words["table"])
