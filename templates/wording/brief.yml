@@ -9,7 +9,7 @@ method:
     text: >
       The rates come from a logistic regression, which compares {{ study.unit.many }} that are alike in the
       characteristics allowed for. An adjusted rate is the average chance of the outcome if every {{ study.unit.one }}
-      belonged to that group and were otherwise unchanged. The calculation starts from an assumption (a prior) of no
+      had that group or value and were otherwise unchanged. The calculation starts from an assumption (a prior) of no
       gap, so the records must pull the estimate away from it. “Very likely” means a probability of 95%, given that model.
       Evidence is called clear when the checks that were run all pass at the 1% level, and modest at the 5% level.
   shares:
@@ -27,6 +27,9 @@ checking:
     {% for one in study.provenance.data[:3] %}
       The SHA-256 digest of {{ one.file }} begins {{ one.sha256[:16] }}.
     {% endfor %}
+    {% if study.provenance.data[3:] %}
+      The full report has the digests of all {{ study.provenance.data | length }} files.
+    {% endif %}
 declaration:
   title: Declaration of {{ study.filing.declarant }}
   number: "{{ 'No. ' if study.filing.number and study.filing.number[0].isdigit() }}{{ study.filing.number or '' }}"

@@ -139,13 +139,14 @@ finding:
 others:
   lead: "{{ a.label_of(focus) }}."
   text: >
-    {% if established %}
+    {% if established and rest == 1 %}The other comparison establishes a difference too.
+    {% elif established %}
       Of the other {{ plural(rest, "comparison") }}, {{ count(established) }}
       {{ "establishes" if established == 1 else "establish" }} a difference.
     {% elif rest == all %}
       None of the {{ count(all) }} comparisons establishes a difference, nor rules one out.
     {% else %}
-      No difference is established in the other {{ plural(rest, "comparison") }}.
+      No difference is established in the other {{ "comparison" if rest == 1 else plural(rest, "comparison") }}.
     {% endif %}
 
 waived:
@@ -154,7 +155,8 @@ waived:
     {% if study.migrated_from == 1 %}
       These results were made before the safeguards existed, so their verdicts trust the model as stated.
     {% elif a.details.waived %}
-      {{ "In " ~ w.analysis(a) ~ ", the" if elsewhere else "The" }} study turns off these safeguards against a false finding:
+      {{ "In " ~ w.analysis(a) ~ ", the" if elsewhere else "The" }} study turns off
+      {{ "these safeguards" if a.details.waived[1:] else "this safeguard" }} against a false finding:
       {% for name in a.details.waived %}{{ w.separator(loop) }}{{ {
         "priors": "wider priors for the controls",
         "curves": "curves in numbers",

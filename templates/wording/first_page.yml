@@ -53,7 +53,8 @@ lead:
         {% else %}.
           {% set is_of_the_complete = (f.only_imputed or f.limited_by == "imputed") and not f.checks.imputed.gap %}
           {{ "Among those counted, any" if is_of_the_complete else "Any" }}
-          {{ "average " if f.varies }}gap is very likely under {{ g.bound }} {{ a.measure.gap_units }}.
+          {{ "average " if f.varies }}gap is very likely under {{ g.bound }}
+          {{ a.measure.gap_units.removesuffix("s") if g.bound.text == "1" else a.measure.gap_units }}.
           A smaller one is not ruled out.
         {% endif %}
       {% endif %}
@@ -180,7 +181,7 @@ objections:
         {% elif not f.omitted %}Possibly. That was not tested.
         {% elif not f.omitted.ratio.side %}Yes, even something weak.
         {% else %}
-          {% set times = "about " ~ say.times(f.omitted.e_value.lower) ~ " times as" %}
+          {% set times = ("about " if f.omitted.fragile else "at least ") ~ say.times(f.omitted.e_value.lower) ~ " times as" %}
           {{ "Yes:" if f.omitted.fragile else "Only" }} something {{ times }} common
           {{ "in one group" if f.versus else "after the rise" }}, that also made the outcome {{ times }} likely.
           {% if f.firmer_in_these_clusters %}
@@ -243,7 +244,7 @@ objections:
       answer: >
         {% set u = f.unknowns %}
         {% if u and u.placements %}
-          {% if u.holds %}No. It stands with all {{ count(u.unknown) }} counted against it.
+          {% if u.holds %}No. It stands with {{ "all " ~ count(u.unknown) if u.unknown != 1 else "that one" }} counted against it.
           {% elif u.tipping_share %}
             Yes, if about {{ rough_share(u.tipping_share, u.tipping_error) }}% of those {{ count(u.unknown) }} were
             added in the way least favourable to it.

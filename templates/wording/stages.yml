@@ -45,7 +45,7 @@ finding:
           {{ "The stage" if loop.first else "and" if loop.last }} “{{ stage.label }}” {{ "accounts " if loop.first }}for
           {{ rough_percent(part) }}%{{ " of it" if loop.first }}{{ "." if loop.last else "," }}
         {% endfor %}
-      {% else %}. Any gap is very likely under {{ g.bound }} points.
+      {% else %}. Any gap is very likely under {{ g.bound }} {{ "point" if g.bound.text == "1" else "points" }}.
       {% endif %}
     - >
       {% if f.held_back_by %}

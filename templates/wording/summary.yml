@@ -30,7 +30,8 @@ multiplicity:
       Unless that is waived, a verdict allows for the other comparisons of its own variable in its own analysis, but
       not for other variables or analyses.
     {% endif %}
-    No interval is widened. Where there is no real difference, about one 95% interval in twenty will still leave out zero.
+    No interval is widened for their number. Where there is no real difference, up to one 95% interval in twenty
+    will still leave out zero.
 diagnostics:
   caption: Convergence of the sampler
   columns:

@@ -38,7 +38,7 @@ def test_florida_reads_as_a_witness_would_say_it():
     assert words(results, "counted") == (
         "All 674 defendants in the file are counted. Only the defendant's race was allowed for."
     )
-    assert "Only something about six times as common" in answers(results)["Could something unrecorded explain it?"]
+    assert "Only something at least five times as common" in answers(results)["Could something unrecorded explain it?"]
     # The raw counts run the other way, so this one is not true without its condition.
     assert words(results, "others").startswith("Allowing for the victim's race, Black defendants were sentenced")
     printed = run("fit", FLORIDA).stdout

@@ -45,7 +45,11 @@ def rich_study(folder, seed):
         counted(cells, ["group", "age", "male", "court", "k"]),
         variables,
         data={"join": [{"file": "courts.csv", "left": "court", "right": "court"}], "keep": {"k": 1}},
-        analyses={"main": main, "plain": {"terms": ["group", "age"], "focus": "group", "safeguards": "overlap"}},
+        analyses={
+            "main": main,
+            "plain": {"terms": ["group", "age"], "focus": "group", "safeguards": "overlap"},
+            "bent": {"terms": "age", "focus": "age"},
+        },
         seed=seed,
         synthetic=True,
     )

@@ -76,7 +76,7 @@ def test_mississippi_has_a_body_of_eight_pages_at_most_and_a_brief_of_two(tmp_pa
     assert pages_before_the_appendices(out) <= 8
     first, _ = pages_of(out / "brief.pdf")
     for page in (first, " ".join(sites.pdf_pages(out)[0].split())):
-        assert all(text in page for text in ("2,847 (55.5%)", "137 whole trials", "2,510 of them", "why any decision"))
+        assert all(text in page for text in ("2,847 (55.5%)", "137 whole trials", "2,510 where", "why any decision"))
 
 
 def test_a_declaration_numbers_its_paragraphs_and_says_nothing_for_the_declarant(site):

@@ -37,6 +37,11 @@ def test_the_materials(case, records):
     assert page(**case).text("materials") == f"The study is “Strikes in Elm County”. Its records are in {records}"
 
 
+def test_the_brief_says_when_it_gives_only_some_digests():
+    assert page(files=["a.csv", "b.csv", "c.csv", "d.csv"]).text("checking").endswith("the digests of all 4 files.")
+    assert "digests" not in page(files=["a.csv", "b.csv", "c.csv"]).text("checking")
+
+
 def test_each_digest_stands_beside_its_own_file():
     assert page(files=["a.csv", "b.csv"]).text("checking") == (
         f"{CHECKING} The SHA-256 digest of a.csv begins {'a1' * 8}. The SHA-256 digest of b.csv begins {'a2' * 8}."
@@ -98,7 +103,7 @@ def test_a_declaration_leaves_out_nothing_that_tells_against_its_finding(mirrore
         "Of [200|500] Tall jurors, [80|50] were struck",
         "All 700 jurors in the file are counted. Only age was allowed for.",
         "A missing code? The value “99” of “height” (7 jurors) is treated as real",
-        "Safeguards waived. The study turns off these safeguards against a false finding: the exact test.",
+        "Safeguards waived. The study turns off this safeguard against a false finding: the exact test.",
         "Another analysis, “second”, of 700 jurors, allows for age. Tall jurors were struck [less|more] often",
         "The rates come from a logistic regression",
         "These figures show how outcomes and characteristics went together.",

@@ -500,7 +500,7 @@ def test_the_limits(case, more):
 def test_another_analysis_has_its_waivers_on_the_page_only_if_they_differ():
     others = {"same": {"waived": ["curves"]}, "none": {}, "looser": {"waived": ["curves", "exact_test"]}}
     assert page(waived=["curves"], others=others).paragraphs("waived") == [
-        "Safeguards waived. The study turns off these safeguards against a false finding: curves in numbers.",
+        "Safeguards waived. The study turns off this safeguard against a false finding: curves in numbers.",
         "Safeguards waived. In analysis “looser”, the study turns off these safeguards against a false finding: "
         "curves in numbers and the exact test.",
     ]

@@ -54,24 +54,24 @@ ANSWERS = {
     ],
     "Could something unrecorded explain it?": [
         (
-            {"e_value": 6.2},
-            "Only something about six times as common in one group, that also made the outcome about six times as "
-            "likely.",
+            {"e_value": 6.9},
+            "Only something at least six times as common in one group, that also made the outcome at least six "
+            "times as likely.",
         ),
         (
             {"e_value": 12.3},
-            "Only something about 12 times as common in one group, that also made the outcome about 12 times as "
-            "likely.",
+            "Only something at least 12 times as common in one group, that also made the outcome at least 12 "
+            "times as likely.",
         ),
         (
-            {"e_value": 1.4},
+            {"e_value": 1.48},
             "Yes: something about 1.4 times as common in one group, that also made the outcome about 1.4 times as "
             "likely.",
         ),
         (
             NUMBER | {"e_value": 2.5},
-            "Only something about 2.5 times as common after the rise, that also made the outcome about 2.5 times as "
-            "likely.",
+            "Only something at least 2.5 times as common after the rise, that also made the outcome at least 2.5 "
+            "times as likely.",
         ),
         ({"e_value": 1, "ratio": (0.98, 2.9, 8)}, "Yes, even something weak."),
         ({}, "Possibly. That was not tested."),

@@ -51,9 +51,10 @@ def exactly(value: float | None) -> Cell:
     """A setting such as a prior SD, without trailing zeros."""
     if value is None:
         return _MISSING
-    digits = f"{value + 0.0:.{max(0, decimals_for(value, 7))}f}"
+    commas = "," if abs(value) >= 10_000 else ""  # so that a year has none
+    digits = f"{value + 0.0:{commas}.{max(0, decimals_for(value, 7))}f}"
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-    return Cell(digits.replace("-", "−"), (digits,))
+    return Cell(digits.replace("-", "−"), (digits.replace(",", ""),))
 
 
 def ratio(value: float | None, error: float = 0.0, digits: int = 3, spread: float = 0.0) -> Cell:
@@ -206,8 +207,9 @@ def odds_range(log_sd: float) -> str:
 
 
 def roughly(value: float) -> Cell:
-    """A ratio that is read aloud."""
-    return ratio(value, digits=1 if 2.95 <= value < 9.5 else 2, spread=value - 1)
+    """An E-value that is read aloud. It is rounded down, so that no finding sounds sturdier than it is."""
+    decimals = max(0, decimals_for(value, 1 if 3 <= value < 10 else 2), decimals_for(max(value - 1, 1e-3), 1))
+    return fixed(math.floor(round(value * 10**decimals, 9)) / 10**decimals, decimals)
 
 
 def plural(number: int, noun: str | Noun, many: str | None = None) -> str:
