@@ -118,6 +118,18 @@ def test_no_sum_of_published_counts_gives_the_planted_persons_outcome(name, monk
         assert not [one for one in results.typed.estimates if own.items() <= one.at.items()]
 
 
+@pytest.mark.parametrize("statuses", [["Adult", "Minor", "Elder", "Ward"], ["Adult", "Minor", "Ward"]])
+def test_a_reversal_that_the_study_does_not_state_is_told_without_giving_a_person_away(statuses):
+    cases, person = crowd(150, race=RACES[:2], status=statuses), {"status": "Ward", "race": "White"}
+    is_harsh = (cases.race == "Black") == (cases.status == "Adult")
+    cases = planted(cases.assign(held=np.random.default_rng(0).random(len(cases)) < 0.2 + 0.6 * is_harsh), **person)
+    results = analysis.fit(study_of(cases, ["race", "status"]), cases=cases)
+    (variation,) = results.typed.details["main"].findings[0].variation
+    assert variation.reverses and "Ward" not in [one.value for one in variation.strata]
+    assert not can_be_solved_for(results, cases, person)
+    assert everything(results)
+
+
 def test_what_gives_no_one_away_is_still_shown_and_the_report_says_what_is_not():
     cases = planted(pd.concat([TWO_BY_THREE, TWO_BY_THREE[TWO_BY_THREE.status != "Minor"]]), status="Pregnant")
     results = analysis.fit(study_of(cases, ["race", "status"]), cases=cases)

@@ -122,16 +122,33 @@ def _decided(details: Regression) -> _Withheld:
                 withheld.estimates.update([levels_of(cell.at)] * int(small))
     for term in details.terms:
         if len(term.variables) == 2 and all(_levels(details, name) for name in term.variables):
-            _decide_crossed(details, term, withheld)
+            _decide_crossed(details, term.variables, term.cells, withheld)
+    # A gap that reverses over a control has its counts given too, although the model has no such term.
+    stated = [set(term.variables) for term in details.terms]
+    for focus, control in {(one.term, over.variable) for one in details.findings for over in one.variation}:
+        if {focus, control} not in stated and _levels(details, focus) and _levels(details, control):
+            _decide_crossed(details, [control, focus], _unstated_cells(details, focus, control), withheld)
     return withheld
 
 
-def _decide_crossed(details: Regression, term: DescribedTerm, withheld: _Withheld) -> None:
+def _unstated_cells(details: Regression, focus: str, control: str) -> list[CellCounts]:
+    """Their cases alone, from the groups' characteristics."""
+    by_level = {row.level: np.array(row.cases) for row in details.characteristics[focus] if row.variable == control}
+    for level in set(_levels(details, control)) - by_level.keys():  # a yes/no variable has no row for no
+        by_level[level] = _sizes(details, focus) - sum(by_level.values())
+    return [
+        CellCounts(at={control: str(level), focus: group}, cases=cases, events=0)
+        for level, row in by_level.items()
+        for group, cases in zip(_levels(details, focus), row, strict=True)
+    ]
+
+
+def _decide_crossed(details: Regression, variables: list[str], counted: list[CellCounts], withheld: _Withheld) -> None:
     """The rows are a control's levels where there is one, so that a gap is shown with both of its counts or neither."""
-    down, across = sorted(term.variables, key=lambda name: (name in details.focus, -len(_levels(details, name))))
+    down, across = sorted(variables, key=lambda name: (name in details.focus, -len(_levels(details, name))))
     rows, columns = _levels(details, down), _levels(details, across)
     cells = [[levels_of({down: row, across: column}) for column in columns] for row in rows]
-    cases = {levels_of(cell.at): cell.cases for cell in term.cells}
+    cases = {levels_of(cell.at): cell.cases for cell in counted}
     table = np.array([[cases.get(cell, 0) for cell in row] for row in cells])
     no_total = np.array([withheld.hides_counts({down: row}) for row in rows])
     hidden = withheld_rows(table, no_total)
