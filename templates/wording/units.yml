@@ -21,8 +21,12 @@ finding:
 caution:
   text:
     - >
-      Each {{ a.cluster.one }}'s figures are pulled towards the rest, the more so with fewer {{ a.unit.many }}. Where
-      intervals overlap, the ranks mean little. Standing out is judged by a test that allows for how many were tested, for
+      {% if is_shrunk %}
+        Each {{ a.cluster.one }}'s figures are pulled towards the rest, the more so with fewer {{ a.unit.many }}. Where
+        intervals overlap, the ranks mean little.
+      {% else %}No {{ a.cluster.one }} has an adjusted figure or a rank, because their model could not be sampled.
+      {% endif %}
+      Standing out is judged by a test that allows for how many were tested, for
       the kinds of {{ a.unit.many }} that each one gets, and for how each weighs the other variables: if all were otherwise
       alike, the chance that any would stand out is at most about one in fifty. It does not show why. One {{ a.cluster.one }}
       may get {{ a.unit.many }} that differ in ways that were not recorded.
@@ -32,7 +36,8 @@ caution:
         one person's record away.
       {% endif %}
 table:
-  caption: The {{ a.cluster.many }}, ranked by adjusted rate of {{ w.outcome(a) }}{{ w.within(a) }}
+  caption: >
+    The {{ a.cluster.many }}, {{ "ranked by adjusted" if is_shrunk else "each with its" }} rate of {{ w.outcome(a) }}{{ w.within(a) }}
   columns: ["{{ say.opening(a.cluster.one) }}", Events, Observed rate (%), Adjusted rate (%), Rate stands out]
   odds: "Odds ratio: {{ w.versus(a, s.gap) }}"
   flag: "Gap stands out{{ ': ' ~ w.versus(a, s.gap) if a.details.units.spreads[2:] }}"

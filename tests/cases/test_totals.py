@@ -159,6 +159,6 @@ def test_a_weight_is_no_count(tmp_path, name, serial, sizes):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"group": rng.choice(["A", "B"], 80), "y": rng.integers(2, size=80)})
     text = frame.assign(**{name: rng.choice(sizes, 80)}, **{"entry": range(80)} if serial else {}).to_csv(index=False)
-    assert "belongs under `weight`" in refused(tmp_path, text, data={"count": name})
+    assert "A weight is not a count" in refused(tmp_path, text, data={"count": name})
     if sizes == [20]:
         assert cases_of(tmp_path, text, data={"as_is": {name: "counts"}}).counts.sum() == 1600

@@ -22,6 +22,7 @@ from support import (
     model_of,
     record,
     simulated,
+    table,
     words,
     write_study,
 )
@@ -210,3 +211,14 @@ def test_more_clusters_than_the_sampler_takes_still_give_a_finding(tmp_path):
         assert record(results, "risk_difference", method, group="A")["sd"] == pytest.approx(by_person, rel=0.01)
     assert "not sampled, because there are too many people" in words(results, "main-convergence")
     assert finding(results).clusters_left_out.holds
+
+
+def test_published_clusters_keep_their_flags_where_their_model_cannot_be_sampled(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CLUSTER_EFFECTS", 10)
+    cells = {(group, f"Judge {n}"): (80 if n == 3 else 30, 100) for group in "AB" for n in range(8)}
+    main = {"focus": "group", "cluster": {"column": "judge", "publish": True}}
+    results = analysis.fit(write_study(tmp_path, counted(cells, ["group", "judge"]), main=main))
+    rows = table(results, "main-units")
+    assert [row["Judge"] for row in rows if row["Rate stands out"] == "higher"] == ["Judge 3"]
+    assert {row["Adjusted rate (%)"] for row in rows} == {"—"}
+    assert words(results, "main-units-caution").startswith("No judge has an adjusted figure or a rank")

@@ -230,7 +230,7 @@ def _refuse_weights(reading: Reading, others: list[Column]) -> None:
     if sign := sign_of_weights(column, np.nan_to_num(reading.as_numbers.values)[column.codes], others):
         raise InputError(
             f"column {column.name!r} looks like a sampling weight, since {sign}. As a count, it would make each row "
-            "many cases, and every interval too narrow. A weight belongs under `weight`, and not `count`. "
+            "many cases, and every interval too narrow. A weight is not a count, and a study takes no weights. "
             f"If each row does hold that many cases, write `as_is: {{{column.name}: counts}}` under `data`."
         )
 

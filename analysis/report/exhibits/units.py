@@ -17,7 +17,8 @@ _ON_THE_FIRST_PAGE = 2
 def add(exhibits: Exhibits, a: AnalysisView) -> None:
     if not (units := a.details.units):
         return
-    words = exhibits.words("units", a=a)
+    is_shrunk = all(_rate(a, one) for one in units.spreads[0].standings)
+    words = exhibits.words("units", a=a, is_shrunk=is_shrunk)
     for spread in units.spreads:
         exhibits.paragraph(a.exhibit("units"), words["finding"].given(s=spread), finding=True)
     for spread in units.spreads[: _ON_THE_FIRST_PAGE * a.is_main]:
@@ -42,9 +43,14 @@ def _point(one: Standing) -> Point:
     return Point(one.effective_cases or 0, 100 * (one.excess or 0), printable(one.name) if one.flagged else "")
 
 
+def _rate(a: AnalysisView, one: Standing) -> Estimate | None:
+    """None where the clusters' model could not be sampled."""
+    return a.records.get(Kind.CLUSTER_RATE, Contrast(term=CLUSTER_KEY, at={CLUSTER_KEY: one.name}))
+
+
 def _ranked(exhibits: Exhibits, words: Words, a: AnalysisView, spreads: list[Spreading]) -> None:
-    def rate(standings: tuple[Standing, ...]) -> Estimate:
-        return a.records[Kind.CLUSTER_RATE, Contrast(term=CLUSTER_KEY, at={CLUSTER_KEY: standings[0].name})]
+    def rank(row: tuple[Standing, ...]) -> float:
+        return -rate.span[1] if (rate := _rate(a, row[0])) else 0
 
     def flag(one: Standing) -> Cell:
         return as_cell(None if one.p is None else words("standing", one=one)).bold(bool(one.flagged))
@@ -52,9 +58,9 @@ def _ranked(exhibits: Exhibits, words: Words, a: AnalysisView, spreads: list[Spr
     gaps = [spread.gap for spread in spreads if spread.gap]
     more = [words(name, s=spread) for spread in spreads[1:] for name in ("odds", "flag")]
     table = exhibits.table(a.exhibit("units"), words, more, panel_width=8)
-    for row in sorted(zip(*(one.standings for one in spreads), strict=True), key=lambda row: -rate(row).span[1]):
-        (events,), (cases,) = row[0].events, row[0].cases
-        cells = [row[0].name, tally(events, cases), observed(events, cases), stacked(rate(row)), flag(row[0])]
+    for row in sorted(zip(*(one.standings for one in spreads), strict=True), key=rank):
+        (events,), (cases,), rate = row[0].events, row[0].cases, _rate(a, row[0])
+        cells = [row[0].name, tally(events, cases), observed(events, cases), rate and stacked(rate), flag(row[0])]
         for gap, one in zip(gaps, row[1:], strict=True):
             about = Contrast(term=gap.term, at={**gap.at, CLUSTER_KEY: one.name}, versus=gap.versus)
             odds = a.records.get(Kind.CLUSTER_ODDS_RATIO, about)
