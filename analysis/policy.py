@@ -68,7 +68,7 @@ TWINNED_SHARE = 0.5
 # A curve describes a number of many values, so twins in one must average this many to be worth the power they cost.
 TWINS_IN_A_NUMBER = 10
 # An unused column may label clusters if it has this many labels, none with over this share of the cases.
-FEWEST_LABELS, LARGEST_LABEL = 8, 0.25
+FEWEST_LABELS, LARGEST_LABEL = 8, 0.5
 # The chance, over all such columns together, of clustering by one that does not need it. That costs only power.
 DESIGN_EFFECT_P = 0.05
 # A rise that fits this many times between a number's quartiles is too small for its gap to mean anything.

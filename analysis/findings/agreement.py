@@ -69,3 +69,10 @@ def spanning(figures: Figures, other: Figures) -> Figures:
     (lower, _, upper), (least, _, most) = figures.span, other.span
     errors = {name: other.error_of(name) for name in ("lower", "upper")}
     return figures.model_copy(update={"lower": min(lower, least), "upper": max(upper, most), "error": errors})
+
+
+def reaching(gap: Figures, other: Figures) -> Figures:
+    """Like `spanning`, for a gap that has no say in the verdict. It takes no limit across zero."""
+    (lower, _, upper), (least, _, most) = gap.span, other.span
+    limits = lower if least <= 0 < lower else min(lower, least), upper if upper < 0 <= most else max(upper, most)
+    return gap.model_copy(update={"lower": limits[0], "upper": limits[1]})

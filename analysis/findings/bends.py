@@ -1,37 +1,46 @@
 """Whether the outcome follows a focus number in a straight line. A slope says nothing of a U, and bounds no gap."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from analysis import policy
+from analysis.findings.bands import Bands, numbered
 from analysis.findings.guarded import GuardedFit
 from analysis.fits.jackknife import JackknifeFit
 from analysis.fits.quantities import Quantity, adjusted_rates
-from analysis.model import weighted
 from analysis.model.design import Design
-from analysis.model.encoders import Category, Curve, Number
+from analysis.model.encoders import Curve, Number
+from analysis.model.model import Model
 from analysis.model.priors import added_term
+from analysis.results.schema.estimates import Figures
 from analysis.results.schema.findings import Bend
 from analysis.results.schema.kinds import Kind
+from analysis.study.models import Safeguard
 
-_BANDS = 5
+
+class Curved(NamedTuple):
+    """What a spline in the focus shows. A curve too faint to be established can still move the gap far."""
+
+    gap: Figures | None = None
+    bend: Bend | None = None
 
 
-def bend(fit: GuardedFit) -> Bend | None:
-    """Tested by a spline, and shown as the adjusted rates in some bands."""
+def curved(fit: GuardedFit) -> Curved:
     model, number, values = fit.model, fit.model.design.predictors[fit.focus], fit.model.values[fit.focus]
-    if not isinstance(number, Number) or len(np.unique(values)) < 3:
-        return None
+    if not (isinstance(number, Number) and fit.guarded.applies(Safeguard.CURVES)) or len(np.unique(values)) < 3:
+        return Curved()
     curve = added_term(Curve.of(fit.focus, values, model.trials))
-    curved = model.varied(design=model.design.plus([curve]))
-    rows = np.eye(curved.design.width)[curved.design.layout[curve]]
-    p = JackknifeFit.of(curved, fit.focus).jointly([Quantity(Kind.COEFFICIENT, fit.focus, row=row) for row in rows]).p
-    if p > policy.VARIATION_P:
-        return None
+    refitted = JackknifeFit.of(model.varied(design=model.design.plus([curve])), fit.focus)
+    rows = np.eye(refitted.model.design.width)[refitted.model.design.layout[curve]]
+    p = refitted.jointly([Quantity(Kind.COEFFICIENT, fit.focus, row=row) for row in rows]).p
+    gap = refitted[fit.comparisons[0].difference()]
+    return Curved(gap, _in_bands(model, number, p) if p <= policy.VARIATION_P else None)
 
-    band, own_units = weighted.bands(values, model.trials, _BANDS), number.in_own_units(values).round(9)
-    cuts = [weighted.roundest(own_units[band == n].max(), own_units[band == n + 1].min()) for n in range(band.max())]
-    category = Category(fit.focus, tuple(map(str, range(band.max() + 1))))
-    controls = model.design.without([fit.focus])
-    design = Design(controls.predictors | {fit.focus: category}, (*controls.terms, added_term(category)))
-    banded = JackknifeFit.of(model.varied(design=design, values=model.values | {fit.focus: band}), fit.focus)
-    return Bend(p=p, cuts=cuts, rates=[banded[rate] for rate in adjusted_rates(design, fit.focus)])
+
+def _in_bands(model: Model, number: Number, p: float) -> Bend:
+    focus, bands = number.variable, Bands.of(model, number)
+    category, controls = numbered(focus, bands.index), model.design.without([focus])
+    design = Design(controls.predictors | {focus: category}, (*controls.terms, added_term(category)))
+    banded = JackknifeFit.of(model.varied(design=design, values=model.values | {focus: bands.index}), focus)
+    return Bend(p=p, cuts=bands.cuts, rates=[banded[rate] for rate in adjusted_rates(design, focus)])

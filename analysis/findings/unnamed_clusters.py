@@ -16,6 +16,7 @@ from analysis.fits.jackknife import JackknifeFit
 from analysis.inference.design_effect import design_effect
 from analysis.inference.likelihood import Array, distinct_rows
 from analysis.model.encoders import unnamed_cluster
+from analysis.model.groups import is_constant_within
 from analysis.model.guarded import Guarded
 from analysis.model.selection import Stage
 from analysis.model.stated import values_of
@@ -34,6 +35,15 @@ def with_unnamed_clusters(guarded: Guarded, comparisons: list[Comparison], cases
     # The model's rows are the distinct cases, in the order that their stated values give.
     stated = values_of(guarded.as_declared, cases)
     row = distinct_rows([stated[name] for name in sorted(stated)], len(cases.rows))[1]
+    # Trials can be all but pure in their outcomes too. But no consequence of the outcome keeps the groups apart.
+    focus = guarded.model.values[guarded.focus][row]
+    columns = {
+        name: labels
+        for name, labels in columns.items()
+        if not _follows_from_outcome(labels, cases) or is_constant_within(labels, focus)
+    }
+    if not columns:
+        return guarded
     scores = _scores(guarded, comparisons, cases, row)
     known = [cluster[row] for cluster in guarded.model.clusterings]
     if not (p_values := _shown(columns, scores, cases.counts, known)):
@@ -71,12 +81,12 @@ def _shown(columns: dict[str, Array], scores: list[Array], counts: Array, known:
 def _could_cluster(labels: Array, cases: Cases) -> bool:
     sizes = np.bincount(labels, cases.counts)
     is_spread = np.count_nonzero(sizes) >= policy.FEWEST_LABELS and sizes.max() <= policy.LARGEST_LABEL * sizes.sum()
-    return bool(is_spread and sizes.max() > 1 and not _follows_from_outcome(labels, sizes, cases))
+    return bool(is_spread and sizes.max() > 1)
 
 
-def _follows_from_outcome(labels: Array, sizes: Array, cases: Cases) -> bool:
+def _follows_from_outcome(labels: Array, cases: Cases) -> bool:
     """As a sentence's length does from prison: most cases of one outcome have labels that all but exclude the other."""
-    events = np.bincount(labels, cases.counts * cases.events)
+    sizes, events = np.bincount(labels, cases.counts), np.bincount(labels, cases.counts * cases.events)
     for own, other in ((events, sizes - events), (sizes - events, events)):
         usual = other.sum() / sizes.sum()
         is_pure = (other <= _PURE * usual * sizes) & (bdtr(other, sizes.astype(int), usual) < _SELDOM)

@@ -1,4 +1,4 @@
-"""Whether a gap varies, or reverses, over a variable that the study lets the focus interact with."""
+"""Whether a gap varies, or reverses, over a variable that the focus interacts with."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis import policy
+from analysis.findings.bands import Bands
 from analysis.findings.comparisons import Comparison
 from analysis.fits.fit import Fit, Joint
 from analysis.fits.quantities import Quantity
@@ -73,6 +74,7 @@ class Tested:
     p: float
     p_each: Array
     is_stated: bool = True
+    number: tuple[str, Bands] | None = None  # the variable, if the strata are its bands
 
     @classmethod
     def of(cls, strata: Strata, fit: Fit, imputed: list[Joint]) -> "Tested":
@@ -96,4 +98,7 @@ class Tested:
         # A stated interaction's counts are published with its term. No other's may give a few people's outcomes away.
         if not self.is_stated and any(min(one.cases) < policy.FEWEST_TO_DESCRIBE for one in strata if one.cases):
             strata = [one.model_copy(update={"events": None, "cases": None}) for one in strata]
+        if self.number:
+            partner, bands = self.number
+            strata = [one.model_copy(update={"band": ends}) for one, ends in zip(strata, bands.ends, strict=True)]
         return Variation.of(partner, p, strata, direction, established)

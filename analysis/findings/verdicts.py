@@ -5,14 +5,14 @@ from functools import cached_property
 from itertools import islice
 
 from analysis.findings import imputed
-from analysis.findings.agreement import agreeing, complete_case_p, measures, posterior_check, spanning
-from analysis.findings.bends import bend
+from analysis.findings.agreement import agreeing, complete_case_p, measures, posterior_check, reaching, spanning
+from analysis.findings.bends import curved
 from analysis.findings.causes import moved_by
 from analysis.findings.comparisons import Comparison
 from analysis.findings.exact import across_clusters, exact_checks
 from analysis.findings.guarded import GuardedFit
 from analysis.findings.overlap import overlap_checks
-from analysis.findings.reversals import unstated_tests
+from analysis.findings.reversals import opposed_clusters, unstated_tests
 from analysis.findings.variation import Strata, Tested
 from analysis.fits.quantities import Quantity
 from analysis.inference.counts import fisher_tails
@@ -48,6 +48,8 @@ class Judged:
         finding, p = self._findings[quantity.key]
         if quantity.kind is Kind.RISK_DIFFERENCE and finding.checks.imputed and (gap := finding.checks.imputed.gap):
             figures = spanning(figures, gap if quantity.at == finding.at else gap.mirrored())
+        if quantity.kind is Kind.RISK_DIFFERENCE and finding.curved_gap:
+            figures = reaching(figures, finding.curved_gap)
         return agreeing(figures, p)
 
     @cached_property
@@ -78,6 +80,9 @@ def judge(fit: GuardedFit) -> Judged:
         _finding(fit, comparison, checks, p, variation)
         for comparison, checks, p in zip(comparisons, all_checks, uncorrected_p, strict=True)
     ]
+    if applies(Safeguard.COMBINATIONS):
+        opposed = zip(findings, opposed_clusters(fit), strict=True)
+        findings = [finding.model_copy(update={"opposed_clusters": counts}) for finding, counts in opposed]
     return Judged(fit, findings, uncorrected_p)
 
 
@@ -129,7 +134,7 @@ def _finding(
 ) -> Finding:
     corrected = checks.multiplicity.p if checks.multiplicity else own_p
     p_value = max(corrected, checks.imputed.p_in_support if checks.imputed else 0)
-    as_stated = posterior_check(fit.stated, comparison)
+    as_stated, in_a_curve = posterior_check(fit.stated, comparison), curved(fit)
     concluded = checks.conclusions(as_stated, p_value)
     by_the_model = concluded["departure"] and concluded["departure"].cause is Cause.POSTERIOR
     return Finding(
@@ -143,7 +148,8 @@ def _finding(
         stated_figures=[fit.stated[one] for one in measures(fit.stated, comparison)] if fit.guarded.additions else [],
         against_rest=comparison.against_rest,
         raw=_raw_counts(fit, comparison, checks),
-        bend=bend(fit) if fit.guarded.applies(Safeguard.CURVES) else None,
+        bend=in_a_curve.bend,
+        curved_gap=in_a_curve.gap,
         variation=_variation(comparison, checks, tested),
     )
 

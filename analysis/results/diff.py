@@ -39,6 +39,8 @@ def _about(finding: Finding) -> Iterator[tuple[str, object]]:
         yield f"gap by {one.variable}", "reverses" if one.reverses else "varies" if one.varies else "does not vary"
     if finding.bend:
         yield "shape", "bends"
+    if finding.opposed_clusters:
+        yield "gap by cluster", "reverses"
     if not finding.established:
         return
     if finding.raw:

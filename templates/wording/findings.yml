@@ -21,9 +21,10 @@ finding:
     - "{{ say.headline(a, f) }}"
     - >
       {% if f.verdict == "clear" %}The evidence is clear.
-      {% elif not (f.established or f.varies or f.limited_by == "overlap") %}Nor do they rule that out.
+      {% elif not (f.established or f.is_average or f.limited_by == "overlap") %}Nor do they rule that out.
       {% endif %}
-    - "{{ say.selection(a) }} {{ varying | join(' ') }} {{ say.bend(a, f) }} {{ say.unnamed_clusters(a, f) }}"
+    - "{{ say.selection(a) }} {{ varying | join(' ') }} {{ say.opposed_clusters(a, f) }}"
+    - "{{ say.bend(a, f) }} {{ say.unnamed_clusters(a, f) }}"
     # Where it differs from the stated model's, and why.
     - >
       {% if f.departure and f.departure.cause != "overlap" %}
@@ -111,6 +112,7 @@ finding:
       {% if f.checks.imputed and f.checks.imputed.gap %}
         The interval of the difference is wide enough to hold that with the incomplete cases brought back.
       {% endif %}
+      {% if f.curved_gap %}Were the rate to follow a curve, the difference would be {{ w.ranged(f.curved_gap) }}.{% endif %}
     - >
       {% if prior_bound %}
         {{ "The size of the odds ratio" if single_odds else "At least one of the odds ratios" }} depends on the
@@ -126,7 +128,7 @@ finding:
   varies: >
     The gap varies by “{{ a.label_of(v.variable) }}”
     {%- if v.reverses %}, and reverses where that is
-      {% for s in against %}{{ w.separator(loop) }}{{ w.value(s.value) }}
+      {% for s in against %}{{ w.separator(loop) }}{{ say.stratum(s) if s.band else w.value(s.value) }}
         {%- if s.cases %} ({{ w.of(s.events[0], s.cases[0]) }} for {{ say.first(a, f) }};
         {{ w.of(s.events[1], s.cases[1]) }} for {{ say.second(a, f) }}){% endif %}
       {%- endfor %}{{ ", and " ~ more | length ~ " more" if more }}.

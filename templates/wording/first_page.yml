@@ -53,7 +53,7 @@ lead:
         {% else %}.
           {% set is_of_the_complete = (f.only_imputed or f.limited_by == "imputed") and not f.checks.imputed.gap %}
           {{ "Among those counted, any" if is_of_the_complete else "Any" }}
-          {{ "average " if f.varies }}gap is very likely under {{ g.bound }}
+          {{ "average " if f.is_average or allowing or a.details.clusters }}gap is very likely under {{ g.bound }}
           {{ a.measure.gap_units.removesuffix("s") if g.bound.text == "1" else a.measure.gap_units }}.
           A smaller one is not ruled out.
         {% endif %}
@@ -71,6 +71,7 @@ lead:
         {% else %}The gap differs with {{ variable }}.
         {% endif %}
       {% endfor %}
+      {{ say.opposed_clusters(a, f) }}
       {{ say.bend(a, f) }}
     - >
       {% if f.departure and f.departure.cause == "posterior" %}
@@ -135,9 +136,12 @@ allowed:
     {% set changes = a.details.guards[f.term].changes %}
     {% if changes and f.limited_by != "overlap" %}
       The model that the study states was changed, so that {{ w.additions(a, changes, 8) }}.
-      {% if stated and stated.size.text == g.size.text and not stated.is_reversed %}Unchanged, it gives the same gap.
+      {% set pooled = ", and with no effect for each " ~ a.cluster.one %}
+      {% set unchanged = "Unchanged" ~ (pooled if stated and stated.is_pooled else "") %}
+      {% if stated and stated.size.text == g.size.text and not stated.is_reversed %}{{ unchanged }}, it gives the same gap.
       {% elif stated %}
-        Unchanged, it gives a gap of {{ stated.size }} {{ a.measure.gap_units }}{{ " the other way" if stated.is_reversed }},
+        {{ unchanged }}, it gives a gap of {{ stated.size }} {{ a.measure.gap_units }}
+        {{- " the other way" if stated.is_reversed }},
         against the {{ g.size }} here.
       {% endif %}
     {% endif %}
@@ -157,7 +161,7 @@ objections:
           {% elif f.held_by_prior %}Unlikely{{ p }}. It is the starting assumption that holds the finding back.
           {% elif f.p_alone_would_do %}Not ruled out. One test gives {{ p_equals(f.p_value) }}, but a finding needs them all.
           {% elif f.bend %}The average could be{{ p }}. The bend is unlikely to be: {{ p_equals(f.bend.p) }}.
-          {% elif f.varies %}The average could be{{ p }}. That the gap differs is unlikely to be chance.
+          {% elif f.is_average %}The average could be{{ p }}. That the gap differs is unlikely to be chance.
           {% else %}Yes, any gap seen could be{{ p }}.
           {% endif %}
           {% if f.raw and f.raw.one_sided_p and not (say.allowed(a, f.term) or a.findings[1:]) %}
@@ -279,7 +283,7 @@ other:
     {% if not b.is_main %}{{ "This too is from that analysis." if again else analysis }}{% endif %}
     {% set is_brief = same and not b.earlier_stage %}
     {% if is_brief and f.established and f.conclusion == leading.conclusion %}
-      It puts the gap at {{ g.size }} {{ a.measure.gap_units }}{{ " on average" if f.varies }}, in the same direction,
+      It puts the gap at {{ g.size }} {{ a.measure.gap_units }}{{ " on average" if f.is_average }}, in the same direction,
       and the evidence is {{ f.verdict }}.
     {% elif is_brief and not f.established and f.limited_by != "overlap" %}It establishes no gap.
     {% else %}
@@ -289,6 +293,7 @@ other:
       {% endif %}
     {% endif %}
     {% for v in f.variation if v.reverses %}The gap reverses with {{ say.named(b.label_of(v.variable)) }}. {% endfor %}
+    {{ say.opposed_clusters(b, f) }}
     {{ say.bend(b, f) }}
     {{ say.selection(b) }}
 more:

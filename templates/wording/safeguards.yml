@@ -74,7 +74,9 @@ side_by_side:
     As stated{{ ", for a rise of " ~ (a.rise(f) if a.details.guards[f.term].has("larger_rise") else
     exactly(a.variables[f.term].per)) if not f.versus }}
   guarded: Guarded
-  notes: Each estimate stands over its 95% interval. Both models are fitted in the same way.
+  notes: >
+    Each estimate stands over its 95% interval. Both models are fitted in the same way
+    {{- ", so the stated one has no effect for each " ~ a.cluster.one if a.details.clusters and not study.migrated_from }}.
 checks:
   caption: The verdict that each check allows{{ w.within(a) }}
   columns:

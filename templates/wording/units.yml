@@ -37,7 +37,8 @@ caution:
       {% endif %}
 table:
   caption: >
-    The {{ a.cluster.many }}, {{ "ranked by adjusted" if is_shrunk else "each with its" }} rate of {{ w.outcome(a) }}{{ w.within(a) }}
+    The {{ a.cluster.many }}, {{ "ranked by adjusted" if is_shrunk else "each with its" }} rate of
+    {{ w.outcome(a) }}{{ w.within(a) }}
   columns: ["{{ say.opening(a.cluster.one) }}", Events, Observed rate (%), Adjusted rate (%), Rate stands out]
   odds: "Odds ratio: {{ w.versus(a, s.gap) }}"
   flag: "Gap stands out{{ ': ' ~ w.versus(a, s.gap) if a.details.units.spreads[2:] }}"

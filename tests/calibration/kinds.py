@@ -244,6 +244,13 @@ def number_focus(rng, effect):
     return knowing(cases, risk, effect, number=tone)
 
 
+@kind(None, one_ratio=False)
+def unnamed_extremes(rng, effect):
+    """The group goes with the unused trial. One holds 30% of the cases, and most are all but of one outcome"""
+    trial = np.repeat(np.arange(40), [500] + [30] * 39)
+    return table(rng, trial % 2, 4 * rng.standard_normal(40)[trial], effect, unused_trial=trial)
+
+
 @kind(0.45)
 def far_value(rng, effect):
     """One age of 999999 flattens the slope of a confounder"""

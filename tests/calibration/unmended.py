@@ -1,7 +1,9 @@
-"""Kinds of simulated study that still give false findings. They are measured, and held to no limit."""
+"""Kinds of simulated study that still give false findings, or hide true ones. They are measured, and held to no limit."""
 
 import numpy as np
+import pandas as pd
 from calibration.kinds import blanked, chance, kind, table
+from scipy.special import expit
 
 UNMENDED = {}
 
@@ -56,3 +58,16 @@ def borrowed_interaction(rng, effect):
     z, east = rng.standard_normal(800), rng.binomial(1, 0.5, 800)
     names = np.where(east, "east", "west")
     return table(rng, chance(rng, 1.5 * z), (0.3 + 0.6 * east) * z - 0.7, effect, age=(40 + 9 * z).round(), court=names)
+
+
+@kind(0.3, one_ratio=False, among=UNMENDED)
+def skewed_focus(rng, effect):
+    """The focus is an amount, which acts through its logarithm"""
+    bail = np.exp(8 + 1.5 * rng.standard_normal(800).clip(-3, 3)).round()
+
+    def risk(amount):
+        return effect * (np.log(amount) - 8)
+
+    cases = pd.DataFrame({"bail": bail, "y": chance(rng, risk(bail))})
+    cases.attrs["gap"] = lambda rise: np.mean(expit(risk(np.minimum(bail + rise, bail.max()))) - expit(risk(bail)))
+    return cases

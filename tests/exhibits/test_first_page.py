@@ -151,7 +151,8 @@ def test_who_was_left_out_is_counted_by_reason(tmp_path):
         "it is unknown. Of the 200 that remain, 66 (33.0%) are dropped for missing information: 61 have no row in "
         "answers.csv, and most of those come from 3 whole trials; 5 lack “knows”. Only “knows” was allowed for. The "
         "jurors come from 7 trials, and the rate and the gap may differ from one to another. The model that the "
-        "study states was changed, so that each trial has its own level. Unchanged, it gives the same gap."
+        "study states was changed, so that each trial has its own level. Unchanged, and with no effect for each trial, "
+        "it gives the same gap."
     )
     assert list(table(results, "main-flow")[-1].values()) == ["In all", "76", "134"]
 

@@ -72,7 +72,7 @@ def test_a_gap_that_rests_on_one_cluster_says_so(tmp_path):
     cells = {("A", 0): (1500, 3000), ("B", 0): (750, 3000)}
     cells |= {(level, county): (2 + county % 3, 10) for county in range(1, 10) for level in "AB"}
     results = quick(tmp_path, cells, cluster="county")
-    assert "One county has 97% of the cases, and the others do not confirm its gap" in words(results, "lead")
+    assert "One county has 97% of the cases, so the records say little of counties in general" in words(results, "lead")
 
 
 @pytest.mark.parametrize(("courts", "waived"), [(2, []), (4, []), (6, ["cluster_gaps"])])

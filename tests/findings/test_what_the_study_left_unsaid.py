@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.special import expit
 from statsmodels.stats.contingency_tables import StratifiedTable
 from support import counted, finding, record, table, words, write_study
 
@@ -104,6 +105,8 @@ def test_a_column_that_follows_from_the_outcome_is_no_cluster(tmp_path, follows)
     y = (rng.random(3_000) < 0.35 + 0.3 * group) * 1
     columns = {
         "code": 6 * y + rng.integers(6, size=3_000),
+        # Few cases have the other outcome here, so only this one's are pure.
+        "rare": np.where(y == follows, rng.integers(1, 9, 3_000), rng.integers(9, 400, 3_000)),
         "term": np.where(y == follows, rng.integers(1, 15, 3_000), np.nan),
     }
     cases = pd.DataFrame({"group": np.where(group, "A", "B"), "y": y, **columns})
@@ -161,7 +164,7 @@ def test_a_small_cell_of_such_a_reversal_keeps_its_counts_to_itself(tmp_path):
     cells = {("A", 1): (400, 500), ("B", 1): (250, 500), ("A", 2): (200, 500), ("B", 2): (350, 500)}
     variables = JURORS | {"year": "category"}
     results = quick(tmp_path, counted(cells | {("A", 3): (1, 1), ("B", 3): (20, 40)}, variables), variables)
-    assert [one.cases for one in finding(results).variation[0].strata] == [None] * 3
+    assert [(one.value, one.cases) for one in finding(results).variation[0].strata] == [("1", None), ("2", None)]
 
 
 def test_a_u_shaped_focus_gets_its_rates_and_no_bound(tmp_path):
@@ -242,14 +245,19 @@ def test_with_matched_pairs_the_gap_is_the_raw_one_and_the_odds_ratio_is_not_squ
     assert gap["estimate"] == pytest.approx(40 / 200, abs=0.015)
     assert gap["sd"] >= math.sqrt(80 - 40**2 / 200) / 200  # McNemar's
     odds = record(results, "odds_ratio", "guarded", group="A")
+    # With one of two cases' weight taken by their pair's own level, the leverage nears a half.
+    assert 1.75 < results.typed.details["main"].guards["group"].additions[-1].value <= 2
     assert 1 < odds["lower"] < 60 / 20 < odds["upper"] < (60 / 20) ** 2
 
 
-def test_the_interval_holds_the_gap_with_the_incomplete_cases_brought_back(tmp_path):
+@pytest.mark.parametrize("pair", ["AB", "BA"])
+def test_the_interval_holds_the_gap_with_the_incomplete_cases_brought_back(tmp_path, pair):
     """A's true rate is 40% and B's 30%. A's cases without the outcome are the ones that lack their record."""
     cells = {("A", record): (200, 350) for record in (0, 1)} | {("B", record): (150, 500) for record in (0, 1)}
     variables = JURORS | {"record": "binary"}
-    results = quick(tmp_path, counted(cells | {("A", ""): (0, 300)}, variables), variables)
+    results = quick(
+        tmp_path, counted(cells | {("A", ""): (0, 300)}, variables), variables, compare={"group": list(pair)}
+    )
     gap, mirror = (record(results, "risk_difference", "guarded", group=level) for level in "AB")
     assert gap["estimate"] == pytest.approx(4 / 7 - 0.3, abs=0.002)
     assert gap["lower"] == pytest.approx(0.1 - 1.96 * math.sqrt((0.24 + 0.21) / 1000), abs=0.002)
@@ -268,3 +276,91 @@ def test_an_analysis_of_as_many_cases_is_not_taken_for_the_same_one(tmp_path, or
     assert words(results, "others").startswith(
         "Another analysis, “baker”, of 200 cases, makes no adjustment. A jurors had the outcome “y: 1” less often"
     )
+
+
+def test_a_gap_that_fades_with_a_number_is_not_said_to_reverse(tmp_path):
+    variables = JURORS | {"age": "number"}
+    cells = {
+        (level, age): expected(3 * (level == "A") * (age < 25) - 1, 200)
+        for level, age in product("AB", range(18, 68, 5))
+    }
+    found = finding(quick(tmp_path, counted(cells, variables), variables))
+    assert found.established and found.variation == []
+
+
+@pytest.mark.parametrize(("first", "second"), ["AB", "BA"])
+def test_one_that_reverses_at_both_ends_of_a_number_is_given_in_bands(tmp_path, first, second):
+    variables = JURORS | {"age": "number"}
+    cells = {(first, age): (60 if age in (20, 60) else 140, 200) for age in range(20, 61, 10)}
+    cells |= {(second, age): (100, 200) for age in range(20, 61, 10)}
+    results = quick(tmp_path, counted(cells, variables), variables, compare={"group": [first, second]})
+    assert words(results, "lead").endswith(
+        "but the lower where it is under 30 (30.0% against 50.0%) or 60 or more (30.0% against 50.0%)."
+    )
+    assert [row["Where"] for row in table(results, "main-variation")][-2:] == ["from 50 to under 60", "60 or more"]
+
+
+@pytest.mark.parametrize(("pair", "higher", "lower"), [("AB", "2 counties", 1), ("BA", "1 county", 2)])
+def test_a_reversal_among_the_clusters_is_counted_and_names_none(tmp_path, pair, higher, lower):
+    def fitted(gaps):
+        cells = {("A", county): (150 + gap, 300) for county, gap in gaps.items()}
+        cells |= {("B", county): (150, 300) for county in gaps}
+        main = {"cluster": "county", "compare": {"group": list(pair)}}
+        return quick(tmp_path, counted(cells, ["group", "county"]), **main)
+
+    results = fitted({"Adams": 90, "Baker": 80, "Clark": -60, "Drew": 0})
+    assert f"for {pair[0]} jurors is the higher in {higher}, and the lower in {lower}." in words(results, "lead")
+    assert "On average" in words(results, "headline") and "Clark" not in str(results.document)
+    assert "Unchanged, and with no effect for each county, it gives" in words(results, "counted")
+    assert finding(fitted({"Adams": 90, "Baker": 80, "Clark": -5})).opposed_clusters is None
+
+
+@pytest.mark.parametrize("slope", [0.3, -0.3])
+def test_the_interval_for_a_skewed_number_holds_the_gap_of_its_curve(tmp_path, slope):
+    bail = np.exp(8 + 1.5 * stats.norm.ppf(np.linspace(0.005, 0.995, 40))).round()
+    cells = {amount: expected(slope * (math.log(amount) - 8), 30) for amount in bail}
+    results = quick(tmp_path, counted(cells), {"group": "number"})
+    raised = np.minimum(bail + results.typed.details["main"].guards["group"].rise, bail.max())
+    truth = np.mean(expit(slope * (np.log(raised) - 8)) - expit(slope * (np.log(bail) - 8)))
+    gap = record(results, "risk_difference", "guarded")
+    assert abs(truth - gap["estimate"]) > 3 * gap["sd"]
+    assert gap["lower"] < truth < gap["upper"] and gap["lower"] * gap["upper"] > 0
+
+
+def test_trials_that_are_pure_in_their_outcomes_or_very_large_are_still_clusters(tmp_path):
+    sizes, is_harsh = [500] + [30] * 39, [n % 2 == 0 if n < 24 else n % 4 < 2 for n in range(40)]
+    cells = {("AB"[n % 2], n): (size * is_harsh[n], size) for n, size in enumerate(sizes)}
+    assert additions(quick(tmp_path, counted(cells, ["group", "zq"]))) == ["unnamed_cluster"]
+
+
+def test_a_column_pays_for_every_other_that_was_tried(tmp_path, trials):
+    """Its cases agree a little more than chance would have them."""
+    rng = np.random.default_rng(0)
+    cases = trials[["group", "zq"]].assign(y=(trials.index % 50 < 25 + np.tile([5, 5, -5, -5], 6).repeat(50)) * 1)
+    alone = quick(tmp_path, cases.to_csv(index=False)).typed.details["main"].guards["group"].additions
+    idle = {f"x{n}": rng.permutation(trials.index % 50) for n in range(math.ceil(0.1 / alone[0].p))}
+    assert (
+        "zq"
+        not in quick(tmp_path, cases.assign(**idle).to_csv(index=False))
+        .typed.details["main"]
+        .guards["group"]
+        .unnamed_clusters
+    )
+
+
+def test_a_reversal_pays_for_every_comparison_too(tmp_path):
+    cells = {("A", 1): (230, 400), ("B", 1): (170, 400), ("A", 2): (170, 400), ("B", 2): (230, 400)}
+    cells, variables = cells | {("C", 1): (200, 400), ("C", 2): (200, 400)}, JURORS | {"year": "category"}
+    every, one = (
+        quick(tmp_path, counted(cells, variables), variables, **main)
+        for main in ({}, {"compare": {"group": ["A", "B"]}})
+    )
+    least = min(found.p for finding in every.typed.details["main"].findings for found in finding.variation)
+    assert least / finding(one).variation[0].p == pytest.approx(3, rel=0.01)
+
+
+def test_an_analysis_that_differs_only_by_its_clusters_is_another_model(tmp_path):
+    cells = {(level, county): (30 + 30 * (level == "A") + county, 100) for level, county in product("AB", range(6))}
+    analyses = {"main": {"terms": "group", **FOCUS}, "grouped": {"terms": "group", "cluster": "county", **FOCUS}}
+    results = analysis.fit(write_study(tmp_path, counted(cells, ["group", "county"]), JURORS, analyses=analyses))
+    assert finding(results).models.others == 1

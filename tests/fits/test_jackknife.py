@@ -29,6 +29,7 @@ from support import (
 
 import analysis
 from analysis import limits, policy
+from analysis.findings.agreement import agreeing
 from analysis.findings.comparisons import Comparison
 from analysis.fits.jackknife import JackknifeFit
 from analysis.inference import diagnostics
@@ -36,6 +37,7 @@ from analysis.inference.jackknife import Expansion
 from analysis.inference.likelihood import Binomial, find_mode
 from analysis.model.encoders import WEIGHT
 from analysis.report.exhibits.build import exhibits_of
+from analysis.results.schema.estimates import Figures
 from analysis.results.schema.kinds import FitKind
 from analysis.results.verify import compare
 
@@ -222,3 +224,35 @@ def test_published_clusters_keep_their_flags_where_their_model_cannot_be_sampled
     assert [row["Judge"] for row in rows if row["Rate stands out"] == "higher"] == ["Judge 3"]
     assert {row["Adjusted rate (%)"] for row in rows} == {"—"}
     assert words(results, "main-units-caution").startswith("No judge has an adjusted figure or a rank")
+
+
+def test_the_largest_covariance_weighs_the_data_against_the_prior(tmp_path):
+    """Equation (2) in one dimension: the estimate keeps the share V / (V + M) of itself."""
+    cells = {("AB"[n % 2], n): (100 + 70 * (-1) ** (n // 2) + 20 * (n % 2 == 0), 200) for n in range(12)}
+    variables, main = {"group": {"type": "category", "prior": 0.3}}, FOCUS | {"cluster": "trial"}
+    results = analysis.fit(write_study(tmp_path, counted(cells, ["group", "trial"]), variables, main=main))
+    mle, guarded = (record(results, "odds_ratio", method, group="A") for method in ("mle", "guarded"))
+    M = (math.log(mle["upper"] / mle["lower"]) / (2 * stats.t.ppf(0.975, 11))) ** 2
+    assert math.log(guarded["estimate"]) / math.log(mle["estimate"]) == pytest.approx(0.18 / (0.18 + M), abs=0.08)
+
+
+def test_a_joint_test_has_the_freedom_of_its_least_informed_part(tmp_path):
+    cells = {
+        (level, n): (20 + 50 * (n % 2), 100)
+        for level, numbers in zip("ABC", ([0, 1], range(2, 30), range(30, 60)), strict=True)
+        for n in numbers
+    }
+    cases = counted(cells, ["group", "trial"])
+    fit = judged(write_study(tmp_path, cases, main=FOCUS | {"cluster": "trial"})).fit
+    contrasts = [fit.contrast(one) for one in fit.comparisons]
+    each = [fit.posterior.jointly([one]).freedom for one in contrasts]
+    assert fit.posterior.jointly(contrasts[1:]).freedom == pytest.approx(min(each[1:])) and max(each[1:]) > 5 * min(
+        each[1:]
+    )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_gap_whose_test_fails_has_zero_in_its_interval_on_either_side(sign):
+    lower, upper = sorted((sign * 0.01, sign * 0.19))
+    gap = agreeing(Figures(quantity="risk_difference", estimate=sign * 0.1, lower=lower, upper=upper), 0.1)
+    assert sorted((sign * gap.lower, sign * gap.upper)) == pytest.approx([0.1 * (1 - 1.96 / 1.645), 0.19], abs=1e-4)

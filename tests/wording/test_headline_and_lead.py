@@ -173,9 +173,9 @@ GAP = "a gap of 23.0 points, and very likely between 16 and 30."
 REVERSES = "The gap reverses with county. The rate for Tall jurors is the [higher|lower] where that is"
 CLEAR_GAP = f"Allowing for age, {RATES}: {GAP} The evidence is clear."
 MODEST_GAP = f"Allowing for age, {RATES}: {GAP} The evidence is modest."
-LOST_GAP = f"Allowing for age, {RATES}. Any gap is very likely under 30 points. A smaller one is not ruled out."
+LOST_GAP = f"Allowing for age, {RATES}. Any average gap is very likely under 30 points. A smaller one is not ruled out."
 NULL_RATES = "Allowing for age, the rates are [14|12].0% and [12|14].0%."
-BOUND = "gap is very likely under 8 points. A smaller one is not ruled out."
+BOUND = "average gap is very likely under 8 points. A smaller one is not ruled out."
 RISE = "rise of 10 in age goes with a change in the rate from [12|35].0% to [35|12].0%"
 
 
@@ -242,7 +242,7 @@ RISE = "rise of 10 in age goes with a change in the rate from [12|35].0% to [35|
         ),
         (VARIES, f"{CLEAR_GAP} The gap differs with county."),
         (VARIES | {"variation_p": 0.02}, CLEAR_GAP),
-        (NULL | VARIES, f"{NULL_RATES} Any average {BOUND} The gap differs with county."),
+        (NULL | VARIES, f"{NULL_RATES} Any {BOUND} The gap differs with county."),
         (
             {"by_county": counties(higher="A", lower="BCD", level="E")},
             f"{CLEAR_GAP} {REVERSES} A, but the [lower|higher] where it is B, C or D.",

@@ -20,7 +20,7 @@ def put_in_words(a: AnalysisView) -> list[Finding]:
     for focus in a.details.guards:
         own = [finding for finding in a.findings if finding.term == focus]
         if len(own) > _ALWAYS_IN_FULL:
-            own = [one for one in own if one.established or one.departure or one.varies or one.limited_by]
+            own = [one for one in own if one.established or one.departure or one.is_average or one.limited_by]
             own.sort(key=lambda finding: -finding.verdict.firmness)
         chosen += own
     return chosen

@@ -80,6 +80,7 @@ def _bound(gap: Figures, factor: int) -> Cell:
 class StatedGap:
     size: Cell
     is_reversed: bool  # against the finding's
+    is_pooled: bool  # over the study's clusters, as a plain refit would be
 
 
 def stated_gap(a: AnalysisView, f: Finding) -> StatedGap | None:
@@ -89,4 +90,6 @@ def stated_gap(a: AnalysisView, f: Finding) -> StatedGap | None:
     if not gap or guard.has(Change.SMALLER_RISE):
         return None
     size = estimate(gap.mirrored() if gap.span[1] < 0 else gap)
-    return StatedGap(size, gap.span[1] * f.sign < 0 < float(size.numbers[0]))
+    return StatedGap(
+        size, gap.span[1] * f.sign < 0 < float(size.numbers[0]), bool(f.stated_figures and a.details.clusters)
+    )

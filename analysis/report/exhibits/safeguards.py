@@ -3,7 +3,7 @@
 from analysis.report.exhibits.collection import Exhibits
 from analysis.report.exhibits.numbers import estimate, exactly, interval, p_value, share, stacked, tally
 from analysis.report.exhibits.view import AnalysisView
-from analysis.report.exhibits.wording import Words, phrases
+from analysis.report.exhibits.wording import Words, english, phrases
 from analysis.report.figures.model import Curves
 from analysis.report.tables.model import Cell, as_cell
 from analysis.results.schema.findings import Check
@@ -87,5 +87,6 @@ def _variation(exhibits: Exhibits, words: Words, a: AnalysisView) -> None:
             for one in variation.strata:
                 counts = map(tally, one.events, one.cases) if one.events and one.cases else (None, None)
                 odds = estimate(one.odds_ratio), interval(one.odds_ratio)
-                table.row(phrases().value(one.value), *counts, *odds, words["direction"](one.direction or "neither"))
+                where = english().stratum(one) if one.band else phrases().value(one.value)
+                table.row(where, *counts, *odds, words["direction"](one.direction or "neither"))
     table.drop_empty_columns()

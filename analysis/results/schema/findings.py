@@ -249,7 +249,9 @@ class Stratum(Shape):
     """The gap at one value of a variable that the focus interacts with."""
 
     value: str | float
-    """That level, or a low or high value of a number."""
+    """That level, a low or high value of a number, or a band's place among its bands."""
+    band: tuple[float | None, float | None] | None = None
+    """Where a band of a number begins, and where the next does. Null stands for no end."""
     odds_ratio: Figures
     """There, averaged over any other such variables."""
     p: float
@@ -347,6 +349,10 @@ class Finding(Contrast):
     """For each variable that the focus interacts with, and for any other control over which the gap reverses."""
     bend: Bend | None = None
     """Null for a straight line, and for a focus with levels."""
+    curved_gap: Figures | None = None
+    """For a focus number, the gap if it may act in a curve. The gap's interval is widened to hold this one."""
+    opposed_clusters: tuple[int, int] | None = None
+    """In how many clusters the rate is established as higher, and as lower. Null unless the gap reverses among them."""
     prior: PriorAnswer | None = None
     """This and the answers below are null where the challenge does not apply, or was not run."""
     omitted: OmittedAnswer | None = None
@@ -391,6 +397,11 @@ class Finding(Contrast):
     @property
     def varies(self) -> bool:
         return any(one.varies for one in self.variation)
+
+    @property
+    def is_average(self) -> bool:
+        """Whether the gap is known to stand for gaps that differ."""
+        return bool(self.varies or self.bend or self.opposed_clusters)
 
     def opposes(self, other: "Finding") -> bool:
         """Whether both are established, of the same two groups in either order, and in opposite directions."""
