@@ -3,7 +3,7 @@
 A score test of each control's product with the focus points to the likely ones. Each of those is fitted, and judged as
 a stated interaction would be, with a correction for every control and comparison. Only a reversal is kept: the finding
 is a fair average of a gap that merely varies. A number is taken in bands, since a line through a gap that only fades
-would cross zero.
+would cross zero. So is one whose stated interaction seems to reverse.
 """
 
 import math
@@ -44,6 +44,21 @@ def unstated_tests(fit: GuardedFit) -> Iterator[tuple[Tested, float]]:
         for tested in _tests(fit, model, controls[name]):
             p = min(1.0, tested.p * len(controls) * len(fit.comparisons))
             yield replace(tested, number=(name, bands[name]) if name in bands else None), p
+
+
+def in_bands(fit: GuardedFit, stated: Tested) -> Tested:
+    """A stated interaction with a number, with bands in place of its line. Any other comes back as it is."""
+    model, name = fit.model, stated.strata.partner
+    if not isinstance(number := model.design.predictors[name], Number):
+        return stated
+    bands = Bands.of(model, number)
+    category = numbered(f":bands of {name}", bands.index)
+    terms = tuple(term for term in model.design.terms if not {fit.focus, name} <= set(term.variables))
+    model = replace(
+        model, design=replace(model.design, terms=terms), values=model.values | {category.variable: bands.index}
+    )
+    tested = next(one for one in _tests(fit, model, category) if one.strata.comparison == stated.strata.comparison)
+    return replace(tested, number=(name, bands))
 
 
 def opposed_clusters(fit: GuardedFit) -> list[tuple[int, int] | None]:

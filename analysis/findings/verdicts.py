@@ -12,7 +12,7 @@ from analysis.findings.comparisons import Comparison
 from analysis.findings.exact import across_clusters, exact_checks
 from analysis.findings.guarded import GuardedFit
 from analysis.findings.overlap import overlap_checks
-from analysis.findings.reversals import opposed_clusters, unstated_tests
+from analysis.findings.reversals import in_bands, opposed_clusters, unstated_tests
 from analysis.findings.variation import Strata, Tested
 from analysis.fits.quantities import Quantity
 from analysis.inference.counts import fisher_tails
@@ -150,7 +150,7 @@ def _finding(
         raw=_raw_counts(fit, comparison, checks),
         bend=in_a_curve.bend,
         curved_gap=in_a_curve.gap,
-        variation=_variation(comparison, checks, tested),
+        variation=_variation(fit, comparison, checks, tested),
     )
 
 
@@ -164,9 +164,17 @@ def _raw_counts(fit: GuardedFit, comparison: Comparison, checks: Checks) -> RawC
     return RawCounts.of(events, cases, tails.two_sided, checks.posterior.direction).model_copy(update=further)
 
 
-def _variation(comparison: Comparison, checks: Checks, tested: list[tuple[Tested, float]]) -> list[Variation]:
+def _variation(
+    fit: GuardedFit, comparison: Comparison, checks: Checks, tested: list[tuple[Tested, float]]
+) -> list[Variation]:
     if checks.overlap and checks.overlap.allows is Verdict.INCONCLUSIVE:
         return []
     about = checks.posterior.direction, checks.verdict is not Verdict.INCONCLUSIVE
-    described = ((one, one.described(p, *about)) for one, p in tested if one.strata.comparison == comparison)
-    return [variation for one, variation in described if one.is_stated or variation.reverses]
+    found = []
+    for one, p in (pair for pair in tested if pair[0].strata.comparison == comparison):
+        variation = one.described(p, *about)
+        if one.is_stated and variation.reverses and fit.guarded.applies(Safeguard.CURVES):
+            variation = in_bands(fit, one).described(p, *about)
+        if one.is_stated or variation.reverses:
+            found.append(variation)
+    return found

@@ -128,14 +128,14 @@ finding:
   varies: >
     The gap varies by “{{ a.label_of(v.variable) }}”
     {%- if v.reverses %}, and reverses where that is
-      {% for s in against %}{{ w.separator(loop) }}{{ say.stratum(s) if s.band else w.value(s.value) }}
+      {% for s in against %}{{ w.separator(loop) }}{{ say.stratum(s) }}
         {%- if s.cases %} ({{ w.of(s.events[0], s.cases[0]) }} for {{ say.first(a, f) }};
         {{ w.of(s.events[1], s.cases[1]) }} for {{ say.second(a, f) }}){% endif %}
       {%- endfor %}{{ ", and " ~ more | length ~ " more" if more }}.
       There the rate is {{ against[0].direction }} {{ "for " ~ say.first(a, f) if f.versus else "after the rise" }}
       {{- ", and it is " ~ v.usual ~ " where that is " ~ say.strata(v.along) if not f.established }}.
-    {% else %}: the odds ratio runs from {{ w.ranged(ends[0].odds_ratio) }} where that is {{ w.value(ends[0].value) }}
-      to {{ w.ranged(ends[1].odds_ratio) }} where it is {{ w.value(ends[1].value) }}.
+    {% else %}: the odds ratio runs from {{ w.ranged(ends[0].odds_ratio) }} where that is {{ say.stratum(ends[0]) }}
+      to {{ w.ranged(ends[1].odds_ratio) }} where it is {{ say.stratum(ends[1]) }}.
     {% endif %}
 
 others:

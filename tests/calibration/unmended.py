@@ -1,4 +1,4 @@
-"""Kinds of simulated study that still give false findings, or hide true ones. They are measured, and held to no limit."""
+"""Kinds of simulated study that still mislead. They are measured, and held to no limit."""
 
 import numpy as np
 import pandas as pd

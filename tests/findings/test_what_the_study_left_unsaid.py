@@ -286,6 +286,10 @@ def test_a_gap_that_fades_with_a_number_is_not_said_to_reverse(tmp_path):
     }
     found = finding(quick(tmp_path, counted(cells, variables), variables))
     assert found.established and found.variation == []
+    (stated,) = finding(
+        quick(tmp_path, counted(cells, variables), variables, terms=[*variables, "group:age"])
+    ).variation
+    assert stated.varies and not stated.reverses and stated.strata[0].band == (None, 28)
 
 
 @pytest.mark.parametrize(("first", "second"), ["AB", "BA"])

@@ -87,6 +87,6 @@ def _variation(exhibits: Exhibits, words: Words, a: AnalysisView) -> None:
             for one in variation.strata:
                 counts = map(tally, one.events, one.cases) if one.events and one.cases else (None, None)
                 odds = estimate(one.odds_ratio), interval(one.odds_ratio)
-                where = english().stratum(one) if one.band else phrases().value(one.value)
+                where = english().stratum(one)
                 table.row(where, *counts, *odds, words["direction"](one.direction or "neither"))
     table.drop_empty_columns()
