@@ -43,7 +43,8 @@ class Rates:
     def of(cls, model: Model, name: str) -> "Rates":
         """Those of a large model share its matrix, and so merge no cases."""
         merge = model.has_effects or len(model.trials) < _LARGE
-        return model.remembered((cls, name), lambda: cls(model, name, merge))
+        # They keep a copy of the model. The model itself would make a cycle, and its matrix would outlive its use.
+        return model.remembered((cls, name), lambda: cls(model if merge else model.varied(), name, merge))
 
     @property
     def work(self) -> int:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from analysis.inference.clusters import Clusters, joint_columns
-from analysis.inference.likelihood import Array, Binomial, Matrix, Mode, distinct_rows, find_mode
+from analysis.inference.likelihood import Array, Binomial, Matrix, Mode, columns_of, distinct_rows, find_mode
 from analysis.model.design import Design, Term
 from analysis.model.encoders import CLUSTER, UNNAMED_CLUSTER, WEIGHT, Factor, Number, Values
 from analysis.model.groups import GroupMean
@@ -186,7 +186,14 @@ class Model:
         dropped = set(names)
         values = {name: column for name, column in self.values.items() if name not in dropped}
         focus, varying = (tuple(name for name in kept if name not in dropped) for kept in (self.focus, self.varying))
-        return self.varied(design=self.design.without(dropped), focus=focus, values=values, varying=varying).collapsed()
+        reduced = self.varied(design=self.design.without(dropped), focus=focus, values=values, varying=varying)
+        rows = len(self.trials)
+        if rows <= _WORTH_SHARING or 2 * len(distinct_rows(list(values.values()), rows)[0]) < rows:
+            return reduced.collapsed()
+        # Few rows would merge, so it is quicker to copy the columns than to build them again.
+        kept = np.concatenate([np.arange(self.design.width)[self.design.layout[term]] for term in reduced.design.terms])
+        vars(reduced)["data"] = Binomial(columns_of(self.data.X, kept), self.data.events, self.weights)
+        return reduced
 
     def tally(self, *names: str) -> tuple[Array, Array]:
         """Cases and events in each cell of these variables."""

@@ -1,6 +1,8 @@
 """The jackknife fit against a plain, slow twin, against statsmodels, and against the exact posterior."""
 
+import gc
 import math
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -256,3 +258,23 @@ def test_a_gap_whose_test_fails_has_zero_in_its_interval_on_either_side(sign):
     lower, upper = sorted((sign * 0.01, sign * 0.19))
     gap = agreeing(Figures(quantity="risk_difference", estimate=sign * 0.1, lower=lower, upper=upper), 0.1)
     assert sorted((sign * gap.lower, sign * gap.upper)) == pytest.approx([0.1 * (1 - 1.96 / 1.645), 0.19], abs=1e-4)
+
+
+def test_a_large_refit_gives_the_same_gap_and_frees_its_matrix_at_once(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    x, z, group = rng.standard_normal(12_000), rng.standard_normal(12_000), rng.random(12_000) < 0.5
+    y = (rng.random(12_000) < expit(x + z + group)) * 1
+    cases = pd.DataFrame({"group": np.where(group, "A", "B"), "x": x, "z": z, "y": y}).to_csv(index=False)
+    fit = judged(write_study(tmp_path, cases, {"group": "category", "x": "number", "z": "number"}, main=FOCUS)).fit
+    gap = fit.comparisons[0].difference()
+    (rebuilt,) = fit.refit(fit.model.without(["x"]), [gap])
+    monkeypatch.setattr("analysis.model.model._WORTH_SHARING", 0)
+    gc.disable()
+    try:
+        model = fit.model.without(["x"])
+        (copied,), matrix = fit.refit(model, [gap]), weakref.ref(model.data.X)
+        del model
+        assert matrix() is None
+    finally:
+        gc.enable()
+    assert copied.span == pytest.approx(rebuilt.span, rel=1e-4) and copied.span != fit.posterior[gap].span
