@@ -99,15 +99,13 @@ def test_a_file_too_large_to_search_is_not_said_to_have_been(tmp_path, trials, m
 
 @pytest.mark.parametrize("follows", [0, 1])
 def test_a_column_that_follows_from_the_outcome_is_no_cluster(tmp_path, follows):
-    """Only the cases of one outcome have a term, and each outcome has its own codes."""
+    """Only the cases of one outcome have a term, which is longer for one group, and each outcome has its own codes."""
     rng = np.random.default_rng(0)
     group = rng.random(3_000) < 0.5
     y = (rng.random(3_000) < 0.35 + 0.3 * group) * 1
     columns = {
         "code": 6 * y + rng.integers(6, size=3_000),
-        # Few cases have the other outcome here, so only this one's are pure.
-        "rare": np.where(y == follows, rng.integers(1, 9, 3_000), rng.integers(9, 400, 3_000)),
-        "term": np.where(y == follows, rng.integers(1, 15, 3_000), np.nan),
+        "term": np.where(y == follows, rng.integers(1, 11, 3_000) + 4 * group, np.nan),
     }
     cases = pd.DataFrame({"group": np.where(group, "A", "B"), "y": y, **columns})
     assert additions(quick(tmp_path, cases.to_csv(index=False))) == []
