@@ -63,18 +63,14 @@ def in_bands(fit: GuardedFit, stated: Tested) -> Tested:
 
 def opposed_clusters(fit: GuardedFit) -> list[tuple[int, int] | None]:
     """For each comparison, if it reverses: the numbers of clusters in which the rate is higher, and lower."""
-    model, clusters, nothing = fit.model, fit.model.clusters, [None] * len(fit.comparisons)
-    if (
-        not clusters
-        or clusters.count >= policy.FEW_CLUSTERS
-        or is_constant_within(clusters.index, model.values[fit.focus])
-    ):
-        return [*nothing]
+    model, clusters, count = fit.model, fit.model.clusters, len(fit.comparisons)
+    if not (clusters and 2 <= clusters.count < policy.FEW_CLUSTERS):
+        return [None] * count
     category = numbered(":each cluster", clusters.index)
-    if clusters.count < 2 or not _has_room(fit, category):
-        return [*nothing]
+    if is_constant_within(clusters.index, model.values[fit.focus]) or not _has_room(fit, category):
+        return [None] * count
     model = replace(model, values=model.values | {category.variable: clusters.index}, cluster_role=ClusterRole.CONTROL)
-    found = (one.described(min(1.0, one.p * len(nothing)), "higher", False) for one in _tests(fit, model, category))
+    found = (one.described(min(1.0, one.p * count), "higher", False) for one in _tests(fit, model, category))
     counted = ((one.varies, Counter(stratum.direction for stratum in one.strata)) for one in found)
     return [(n["higher"], n["lower"]) if varies and n["higher"] and n["lower"] else None for varies, n in counted]
 
@@ -93,7 +89,8 @@ def _likely(fit: GuardedFit, model: Model, controls: dict[str, Predictor]) -> li
     products = dict(zip(controls, scores[len(new) :], strict=True))
     # What bands add alone is no part of their product with the focus.
     for name, alone in zip(new, scores, strict=False):
-        products[name] = Statistic(max(products[name][0] - alone[0], 0), max(products[name].freedom - alone.freedom, 1))
+        both = products[name]
+        products[name] = Statistic(max(both.chi_squared - alone.chi_squared, 0), max(both.freedom - alone.freedom, 1))
     likely = [name for name, one in products.items() if one.log_p < math.log(policy.MODEST_P / len(controls))]
     return sorted(likely, key=lambda name: products[name].log_p)[:_MOST_FITTED]
 

@@ -84,9 +84,6 @@ class Design:
         """Marks the columns that say what a case's cluster is like."""
         return self.by_column(term.is_of_cluster for term in self.terms)
 
-    def without_cluster_means(self) -> "Design":
-        return replace(self, terms=tuple(term for term in self.terms if not term.is_of_cluster))
-
     def partners(self, name: str) -> list[str]:
         """The variables that this one interacts with."""
         others = (other for term in self.terms if name in term.variables for other in term.variables)

@@ -40,10 +40,15 @@ class Score(Key):
 BY_CLUSTER = (Key((CLUSTER,)),)
 
 
-def is_constant_within(groups: Array, values: Array) -> bool:
+def varies_within(groups: Array, values: Array) -> Array:
+    """For each group, whether its values differ."""
     one_of_each = np.empty(groups.max() + 1, values.dtype)
     one_of_each[groups] = values
-    return bool((values == one_of_each[groups]).all())
+    return np.bincount(groups, values != one_of_each[groups]) > 0
+
+
+def is_constant_within(groups: Array, values: Array) -> bool:
+    return not varies_within(groups, values).any()
 
 
 def _digests(shared: list[Array]) -> Array:

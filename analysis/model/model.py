@@ -152,12 +152,6 @@ class Model:
         X = self.design.matrix(values, rows)
         return joint_columns(X, self.effects(values)) if self.has_effects else X
 
-    @cached_property
-    def joint_data(self) -> Binomial:
-        return (
-            self.data.with_matrix(joint_columns(self.data.X, self.effects(self.values))) if self.clusters else self.data
-        )
-
     def collapsed(self) -> "Model":
         """With one row for each distinct pattern of covariates and cluster."""
         first, group = distinct_rows([self.values[name] for name in sorted(self.values)], len(self.trials))

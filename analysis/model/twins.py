@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis import policy
-from analysis.model.groups import GroupMean, Key
+from analysis.model.groups import GroupMean, Key, varies_within
 from analysis.model.model import Model
 from analysis.model.priors import added_term, loose_sd
 from analysis.model.selection import Stage, room_in
@@ -24,9 +24,7 @@ def compare_twins(model: Model, focus: str) -> list[Stage]:
         return []
     keys, shared = tuple(Key((name,)) for name in controls), [model.values[name] for name in controls]
     mean, group = GroupMean.with_groups(predictor, keys, shared, model.values, model.trials)
-    one_of_each = np.empty(len(mean.means), model.values[focus].dtype)
-    one_of_each[group] = model.values[focus]
-    is_mixed = np.bincount(group, model.values[focus] != one_of_each[group]) > 0
+    is_mixed = varies_within(group, model.values[focus])
     if model.trials @ is_mixed[group] <= policy.TWINNED_SHARE * model.trials.sum():
         return []
     numbers = (model.values[name] for name in controls if not model.design.predictors[name].levels)
